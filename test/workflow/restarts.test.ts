@@ -310,3 +310,16 @@ test('a reboot whose reply is lost is reported', async () => {
     summary: 'Rebooted app, which an earlier upgrade had left to do.',
   });
 });
+
+test('a redrive reports the task that it launched as it was aborted, and that has ended', async () => {
+  const stage = await stageOf(estateOf({ id: 'app' }, { tasks: { migrate: [{ seconds: 60 }] } }));
+  const execution = stage.start(MIGRATE);
+  stage.model.intercept = ({ action }) => {
+    if (action === 'ecs:RunTask') stage.engine.stop(execution);
+  };
+  await stage.time.runFor(HOUR / 2);
+  stage.engine.redrive(execution);
+
+  expect(endingOf(await stage.finish(execution)).result).toMatchObject({ outcome: 'changed', summary: 'Ran migrate.' });
+  expect(changes(stage)).toEqual(['run migrate:1']);
+});

@@ -38,7 +38,7 @@ export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context:
   const phases = [...new Set(due.map(({ phase }) => phase))].filter((phase) => isNow[phase]);
   const tree = due.length > 0 ? draft.tree : undefined;
   return {
-    progress: { tasks: rows },
+    progress: { tasks: rows, ...(hasLaunchedAny(context) && { hasChanged: true }) },
     steps: {
       'tasks-before': stepsIn('tasksBeforeUpgrade'),
       'tasks-on-green': stepsIn('tasksOnGreen'),
@@ -54,6 +54,12 @@ export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context:
           'If every task ran until its timeout, the execution would end with HistoryFull. Starting it again would adopt the running task.',
         ],
   };
+}
+
+/** An abort directly after a launch leaves an execution's own task only in the journal, and then in the ledger. */
+function hasLaunchedAny({ runningTasks, ledger, execution }: PlanContext): boolean {
+  const ended = [...ledger.values()].flatMap(({ last }) => (last.outcome.is === 'not-started' ? [] : last.launch));
+  return [...runningTasks, ...ended].some((launch) => launch.execution === execution);
 }
 
 function workFor(phase: Phase, due: readonly PlannedTask[], draft: Draft, context: PlanContext): TasksWork {
