@@ -12,6 +12,11 @@ export interface Host {
 
 type Handler = (event: unknown) => Promise<unknown>;
 
+/** Each SDK client has a budget of 500, of which a retry takes up to this much. A call that succeeds gives 1 back. */
+const RETRY_COST = 10;
+/** With no more than this spent, one rehearsal's retries do not change the course of the next. */
+const MAX_SPENT = 50;
+
 /** By bundle and environment variables. */
 const loaded = new Map<string, ExecutionEnvironment[]>();
 
@@ -24,15 +29,15 @@ export class ExecutionEnvironment {
   readonly #network: ModelNetwork;
   #host: Host;
   #invocations = 0;
-  /** The SDK has a budget of retries, and what one rehearsal spent must not change the course of another. */
-  #hasRetried = false;
+  /** What is missing from the retry budgets, by the service's host name. */
+  readonly #spent = new Map<string | undefined, number>();
 
   static for(host: Host, bundle: string, env: Record<string, string | undefined>): ExecutionEnvironment {
     const key = JSON.stringify([bundle, env]);
     const kept = loaded.get(key) ?? [];
     const found =
       kept.find((environment) => environment.#host === host) ??
-      kept.find((environment) => environment.#isIdle && !environment.#hasRetried) ??
+      kept.find((environment) => environment.#isIdle && Math.max(...environment.#spent.values()) <= MAX_SPENT) ??
       new ExecutionEnvironment(host, bundle, env);
     found.#host = host;
     loaded.set(key, [found, ...kept.filter((environment) => environment !== found && !environment.#isIdle)]);
@@ -42,9 +47,13 @@ export class ExecutionEnvironment {
   private constructor(host: Host, bundle: string, env: Record<string, string | undefined>) {
     this.#host = host;
     const endpoint: Endpoint = {
-      handle: (request) => {
-        this.#hasRetried ||= !/^attempt=1;/.test(request.headers?.['amz-sdk-request'] ?? 'attempt=1;');
-        return this.#host.endpoint.handle(request);
+      handle: async (request) => {
+        const response = await this.#host.endpoint.handle(request);
+        const isRetry = !/^attempt=1;/.test(request.headers?.['amz-sdk-request'] ?? 'attempt=1;');
+        const hasSucceeded = typeof response === 'object' && response.status === 200;
+        const cost = hasSucceeded ? -1 : isRetry ? RETRY_COST : 0;
+        this.#spent.set(request.hostname, Math.max(0, (this.#spent.get(request.hostname) ?? 0) + cost));
+        return response;
       },
     };
     this.#network = new ModelNetwork(endpoint, (error) => this.#host.time.fail(error));
