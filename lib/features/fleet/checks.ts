@@ -4,7 +4,7 @@ import { isBelow, isSameMajor } from '../../core/databases/versions';
 import type { Finding } from '../../core/errors';
 import { type AllowLists, isDatabaseAllowed, type Switches } from '../../core/settings';
 import { formatList } from '../../core/text';
-import type { Member } from './choose';
+import { isGreen, type Member } from './choose';
 import type { Ring } from './rings';
 import type { Targeted } from './versions';
 
@@ -32,7 +32,7 @@ export function* fleetFindings(
     const outside = members
       .filter((member) => member.ring === ring)
       .flatMap(databasesOf)
-      .filter((database) => !isDatabaseAllowed(settings, database));
+      .filter((database) => !isDatabaseAllowed(settings, database) && !isGreen(database));
     if (outside.length > 0) {
       const names = outside.map(({ id }) => id);
       yield {

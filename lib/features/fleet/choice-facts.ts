@@ -8,7 +8,7 @@ import { HOUR } from '../../core/time';
 import { type DryRun, describeLockHolder } from '../../workflow/planning/dry-run-facts';
 import type { Requested } from '../../workflow/state';
 import { isBehind } from './checks';
-import { firstRecord, withEndings } from './decisions';
+import { firstRecord, hasUnfinishedWork, withEndings } from './decisions';
 import { observeLaunches } from './execution-facts';
 import { type FleetPlan, planFleet } from './facts';
 import { reachFrom } from './reach-facts';
@@ -16,7 +16,7 @@ import { emptyFleetJournal, type FleetJournal, type Launch, type TreeRecord } fr
 import { describePauses, ringResultOf, summaryOfPlan } from './results';
 import { lockIdOf } from './rings';
 import { ringsIn } from './state';
-import { findUnfinished, readAllRecords } from './table-facts';
+import { readAllRecords } from './table-facts';
 
 /** After this, a fleet that never finished takes the newest versions again, and bakes them again. */
 const VERSIONS_KEPT_MS = 30 * 24 * HOUR;
@@ -57,14 +57,14 @@ export async function gatherChoice({ state, home, caller, table, journal, now }:
     now,
   });
 
-  const current = members.filter((member) => !isBehind(member)).map(({ treeId }) => treeId);
-  const unfinished = new Set([
-    ...launches.inFlight.map(({ treeId }) => treeId),
-    ...(table && plan.findings.length === 0 ? await findUnfinished(table, current) : []),
-  ]);
-  const records = members.map((member) =>
-    firstRecord(member, { earlier: earlier.get(member.treeId), isUnfinished: unfinished.has(member.treeId), now }),
-  );
+  const upToDate = members.filter((member) => !isBehind(member)).map(({ treeId }) => treeId);
+  const items = plan.findings.length === 0 ? await table?.readTrees(upToDate) : undefined;
+  const records = members.map((member) => {
+    const item = items?.get(member.treeId);
+    const isInFlight = launches.inFlight.some(({ treeId }) => treeId === member.treeId);
+    const isUnfinished = isInFlight || (item !== undefined && hasUnfinishedWork(member.ring, item.journal));
+    return firstRecord(member, { earlier: earlier.get(member.treeId), isUnfinished, now });
+  });
   const adopted = launches.inFlight.flatMap((launch) => {
     const record = records.find(({ treeId }) => treeId === launch.treeId);
     return record ? { ...launch, ring: record.ring } : [];

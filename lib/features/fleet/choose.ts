@@ -17,6 +17,9 @@ export interface Member {
 /** What a blue/green switchover leaves behind. It has its successor's tags, and is the way back. */
 const OLD_BLUE = /-old\d+$/;
 
+/** RDS gives green such a name, and blue's tags. It belongs to the rollout of blue. */
+export const isGreen = ({ id }: Database): boolean => /-green-[a-z0-9]{6}$/.test(id);
+
 /** A global database is judged together with its primary cluster, which is where its tags usually are. */
 function rootsOf(tree: Tree): Database[] {
   return [...new Set([tree.named, primaryOf(tree)])];
@@ -53,9 +56,9 @@ function whyPassedOver(ring: Ring, tree: Tree): string | undefined {
   const primary = primaryOf(tree);
   if (!familyOf(primary)) return `the engine ${primary.engine} is not supported`;
   const { id } = tree.named;
-  return OLD_BLUE.test(id) && !ring.patterns?.includes(id)
-    ? 'a blue/green switchover leaves the old databases under such names'
-    : undefined;
+  if (ring.patterns?.includes(id)) return undefined;
+  if (isGreen(tree.named)) return 'a blue/green deployment gives its green databases such names';
+  return OLD_BLUE.test(id) ? 'a blue/green switchover leaves the old databases under such names' : undefined;
 }
 
 function emptyRing(ring: Ring, { trees }: Listing): Finding {

@@ -1,4 +1,5 @@
 import { primaryOf } from '../../core/databases/database';
+import { type Journal, keysWithGroupsDue } from '../../core/journal';
 import { sanitize, truncate } from '../../core/text';
 import { nextOpening, type WeeklyWindow } from '../../core/window';
 import { isBehind } from './checks';
@@ -61,6 +62,19 @@ function windowOf({ ring, tree }: Targeted): WeeklyWindow | undefined {
   return weekly ? { weekly, timeZone: 'UTC' } : undefined;
 }
 
+/** Whether a tree's own journal shows an upgrade that was sent and not seen through, by a fleet or by anyone. */
+export function hasUnfinishedWork({ upgrade }: Ring, journal: Journal): boolean {
+  const { upgrades, unverified, pendingGroups, blueGreen } = journal;
+  const limitsLag = upgrade.maxReplicaLagSeconds !== undefined;
+  const mayHaveSwitched = blueGreen?.switchover && !blueGreen.switchover.rollbackReportedBy;
+  return (
+    Object.keys(upgrades).length > 0 ||
+    Object.values(unverified).some(({ health, lag }) => health || (lag && limitsLag)) ||
+    keysWithGroupsDue(pendingGroups).length > 0 ||
+    Boolean(mayHaveSwitched || blueGreen?.wasPartial)
+  );
+}
+
 /**
  * A tree's record at the start of an execution. Being on its version is not enough to be skipped: its last rollout
  * must not have failed or been left unfinished.
@@ -92,7 +106,7 @@ export interface NextTrees {
 }
 
 /**
- * Which of a ring's trees may start. One starts only inside its window, so that it does not hold a place for a week.
+ * Which of a ring's trees may start. One starts only inside its window, so that it does not count toward `atOnce` for a week.
  * Trees that failed before come first, and alone while they are more than `maxFailures`: otherwise each new
  * execution would upgrade a few more trees on top of a failure.
  */
@@ -122,7 +136,7 @@ export function nextTrees(
   return { start, opensAt: later.length > 0 ? Math.min(...later) : undefined, hasFailed: false };
 }
 
-/** Halves the number of trees at once when AWS throttles one out, and gives one place back with each success. */
+/** Halves the number of trees at once when throttling has ended a rollout, and adds one with each success. */
 export function adjustAtOnce(current: number, { atOnce }: Ring, endings: readonly Ending[]): number {
   if (endings.some(({ error }) => error === 'AwsUnavailable')) return Math.ceil(current / 2);
   return Math.min(atOnce, current + endings.filter(({ status }) => status === 'SUCCEEDED').length);

@@ -86,6 +86,8 @@ export const waitForRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
     step.record({ pause: { for: 'bake' } });
     return { summary: baking.summary, waitSeconds: bakePollSeconds(rings, baking.until - now) };
   }
+  // An alarm that loses its data during a long wait for the window gets its time to find some again.
+  step.resetTimer('bakes');
 
   const records = await readRecords(table, partitionOf(fleet.treesKey, ring.index));
   if (ring.approval && !step.progress.approval) {
@@ -100,8 +102,5 @@ export const waitForRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
     return { summary, waitSeconds: bakePollSeconds(rings, opensAt - now) };
   }
   step.record({ pause: undefined });
-  return {
-    summary: `Ring ${ring.name} may start.`,
-    adds: { fleet: { ...fleet, bakedBefore: ring.index, passedBakes: passed } },
-  };
+  return { summary: `Ring ${ring.name} may start.`, adds: { fleet: { ...fleet, passedBakes: passed } } };
 });

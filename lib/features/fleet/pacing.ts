@@ -5,7 +5,7 @@ import type { Ring } from './rings';
 
 const SHORTEST_MS = 5 * SECOND;
 const LONGEST_MS = 6 * HOUR;
-/** A place stays empty for half an interval on average, so this costs a fleet 1% of its time. */
+/** The next tree starts half an interval late on average, so this costs a fleet 1% of its time. */
 const SHARE_OF_A_TREE = 0.02;
 
 /** The polls that all of a fleet's bakes share. An alarm's history shows what happened between them. */
@@ -14,7 +14,7 @@ const SHORTEST_BAKE_POLL_MS = MINUTE;
 
 const toSeconds = (ms: number): number => Math.max(1, Math.ceil(ms / SECOND));
 
-/** How often in turn the ring's places must be filled: `atOnce` trees at a time, or one window after another. */
+/** How many batches the ring still takes: `atOnce` trees at a time, or one window after another. */
 export function roundsLeft({ atOnce }: Ring, records: readonly TreeRecord[]): number {
   const waiting = records.filter(({ status }) => status === 'waiting');
   return Math.max(Math.ceil(waiting.length / atOnce), new Set(waiting.map(({ window }) => window?.weekly)).size);

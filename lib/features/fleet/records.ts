@@ -24,7 +24,7 @@ export interface TreeRecord {
   status: 'waiting' | 'upgraded' | 'unchanged' | 'failed';
   /** Its last rollout under an earlier execution of the fleet failed. */
   hasFailedBefore?: boolean;
-  /** How many of its rollouts ended for a reason that passes, such as throttling. */
+  /** How many of its rollouts ended with a transient error, such as throttling. */
   retries?: number;
   /** The ARN of its last rollout that has ended. */
   execution?: string;

@@ -111,14 +111,14 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   });
   const launches = start.map((record) => launchOf(step, record));
   const running = [...inFlight, ...launches];
+  const isUnderWay = running.length > 0 || ended.size > 0;
 
   const held = await step.journal();
   const journal = held.current.fleet ?? emptyFleetJournal();
   const elsewhere = journal.inFlight.filter((launch) => launch.ring !== ring.index);
-  await held.update({
-    fleet: { ...journal, inFlight: [...elsewhere, ...running], bakes: { ...journal.bakes, ...passedBakes } },
-  });
-  if (running.length > 0 || ended.size > 0) step.record({ hasChanged: true });
+  const bakes = isUnderWay ? { ...journal.bakes, ...passedBakes } : journal.bakes;
+  await held.update({ fleet: { ...journal, inFlight: [...elsewhere, ...running], bakes } });
+  if (isUnderWay) step.record({ hasChanged: true });
   const result = ringResultOf(ring, records, running);
   recordRing(step, ring, result);
   for (const { treeId, execution } of [...unconfirmed, ...launches]) {
@@ -128,11 +128,13 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
 
   const own = { settledAt: lastSettledAt(records), rounds: roundsLeft(ring, records) };
   const rings = state.fleet.rings.map((one, index) => (index === ring.index ? { ...one, ...own } : one));
-  const fleet = { ...state.fleet, rings, passedBakes: undefined };
+  const fleet = { ...state.fleet, rings, bakedBefore: ring.index, passedBakes: undefined };
   if (running.length === 0) {
     if (hasFailed) throw ringFailed(ring, result);
     if (result.counts.waiting === 0) return endRing(step, ring, fleet, result);
     if (stop) throw stop;
+    // The alarms count until the first tree starts, so the wait for the next window belongs to the step that reads them.
+    if (passedBakes && !isUnderWay) return { summary: `The window shut before ring ${ring.name} began.`, adds: {} };
   }
   const lastStartAt = launches.length > 0 ? now : (rolling?.lastStartAt ?? now);
   const next = { inFlight: digestOf(running), opensAt, atOnce, typicalMs: typicalMsOf(records), lastStartAt };

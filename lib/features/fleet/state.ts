@@ -6,7 +6,7 @@ import { type Ring, ringsOf } from './rings';
 
 /** What passes between the polls of the ring that is being rolled out. */
 export interface Rolling {
-  /** A digest of the executions in flight. While it stands and no window opens, nothing can start. */
+  /** A digest of the executions in flight. While it is the same and no window opens, nothing can start. */
   readonly inFlight: string;
   readonly opensAt?: number;
   /** The ring's own, or fewer while AWS is throttling. */
@@ -31,7 +31,7 @@ export interface Fleet {
   readonly rings: readonly RingState[];
   /** The index of the first ring with work left. Absent when there is none. */
   readonly ring?: number;
-  /** The bakes of the rings before this index are behind this execution. */
+  /** This execution has seen the bakes of the rings before this index pass. */
   readonly bakedBefore: number;
   /** Bakes that have just passed. They are recorded together with the next ring's first trees. */
   readonly passedBakes?: Readonly<Record<number, Bake>>;

@@ -1,5 +1,4 @@
 import type { Table } from '../../aws/table';
-import { keysWithGroupsDue } from '../../core/journal';
 import { HOUR, SECOND } from '../../core/time';
 import type { TreeRecord } from './records';
 
@@ -30,16 +29,4 @@ export function writeRecords(table: Table, treesKey: string, records: readonly T
       expiresAt,
     })),
   );
-}
-
-/** The trees whose own journal shows an upgrade that was sent and not seen through, by a fleet or by anyone. */
-export async function findUnfinished(table: Table, treeIds: readonly string[]): Promise<string[]> {
-  return [...(await table.readTrees(treeIds))]
-    .filter(
-      ([, { journal }]) =>
-        Object.keys(journal.upgrades).length > 0 ||
-        Object.values(journal.unverified).some(({ health }) => health) ||
-        keysWithGroupsDue(journal.pendingGroups).length > 0,
-    )
-    .map(([treeId]) => treeId);
 }

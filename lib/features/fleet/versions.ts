@@ -49,7 +49,7 @@ function upgradeIn(resolution: Resolution, { tree }: Member): string | undefined
 /**
  * Settles each open target once for the whole fleet, on the newest version that all of its regions offer.
  *
- * @param kept What an unfinished rollout of this fleet settled on. It stands while the trees can still reach it.
+ * @param kept What an unfinished rollout of this fleet settled on. It is kept while the trees can still reach it.
  */
 export function resolveVersions(
   members: readonly Member[],

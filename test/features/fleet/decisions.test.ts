@@ -2,11 +2,12 @@ import { offeredVersionOf } from '../../../lib/aws/rds-facts';
 import { fromCluster, fromGlobalCluster, fromInstance } from '../../../lib/aws/rds-shapes';
 import { Catalog } from '../../../lib/core/databases/catalog';
 import { replicaTrees } from '../../../lib/core/databases/replica-trees';
+import { emptyJournal } from '../../../lib/core/journal';
 import { parseRequest } from '../../../lib/core/request/parse';
 import { bakePeriodOf, judgeBake, restartInterrupted } from '../../../lib/features/fleet/bake';
 import { fleetFindings, fleetWarnings } from '../../../lib/features/fleet/checks';
 import { chooseTrees } from '../../../lib/features/fleet/choose';
-import { adjustAtOnce, afterEnding, firstRecord, nextTrees } from '../../../lib/features/fleet/decisions';
+import { adjustAtOnce, afterEnding, firstRecord, hasUnfinishedWork, nextTrees } from '../../../lib/features/fleet/decisions';
 import { ringPollSeconds } from '../../../lib/features/fleet/pacing';
 import { forProgress, forResult, ringResultOf, toleratedFailures } from '../../../lib/features/fleet/results';
 import { lockIdOf, ringsOf } from '../../../lib/features/fleet/rings';
@@ -176,6 +177,11 @@ describe('choosing trees and versions', () => {
     ]);
   });
 
+  test('green, which RDS lists as a replica of blue, need not be in the allow-lists', () => {
+    const roots = [tagged('dev-a', { replicas: [tagged('dev-a-green-x7k2pq')] }), PAIR[1]];
+    expect(planOf(roots, undefined, { allowLists: { databases: ['dev-a', 'prod-a'] } }).problems).toEqual([]);
+  });
+
   test('1,000 trees are taken, and one more is refused', () => {
     const problemsWith = (length) =>
       planOf([PAIR[0], ...Array.from({ length }, (_, at) => tagged(`prod-${at}`))]).problems;
@@ -188,6 +194,7 @@ describe('choosing trees and versions', () => {
   test.each([
     [tagged('prod-docs', { engine: 'docdb', members: 1 }), /passes over prod-docs, because the engine docdb/],
     [tagged('prod-a-old1'), /passes over prod-a-old1, because a blue\/green switchover/],
+    [tagged('prod-a-green-x7k2pq'), /passes over prod-a-green-x7k2pq, because a blue\/green deployment/],
     [tagged('prod-old', { version: '15.7' }), /No ring before prod runs postgres 15.8, so prod-old/],
     [
       tagged('prod-auto', { fields: { AutoMinorVersionUpgrade: true } }),
@@ -212,6 +219,20 @@ describe("a tree's record", () => {
     ['was never verified', undefined, true, { status: 'waiting' }],
   ])('at the start, when it %s', (_, earlier, isUnfinished, expected) => {
     expect(firstRecord(current, { earlier, isUnfinished, now })).toMatchObject(expected);
+  });
+
+  const lagUnproved = { unverified: { app: { health: false, lag: true } } };
+  test.each([
+    ['nothing', {}, {}, false],
+    ['an upgrade that was sent', { upgrades: { app: {} } }, {}, true],
+    ['unproved lag, in a ring that limits it', lagUnproved, { maxReplicaLagSeconds: 0 }, true],
+    ['unproved lag, in a ring that does not', lagUnproved, {}, false],
+    ['a switchover that nobody saw end', { blueGreen: { switchover: { at: 1 } } }, {}, true],
+    ['a partial switchover', { blueGreen: { wasPartial: true } }, {}, true],
+    ['a switchover that was rolled back', { blueGreen: { switchover: { rollbackReportedBy: {} } } }, {}, false],
+    ['a verified switchover', { blueGreen: { verified: { by: 'one' } } }, {}, false],
+  ])('a journal with %s has work unfinished or not', (_, journal, upgrade, expected) => {
+    expect(hasUnfinishedWork({ upgrade }, { ...emptyJournal(), ...journal })).toBe(expected);
   });
 
   const launch = { execution: 'one', to: '16.15' };

@@ -99,6 +99,29 @@ describe('starting again', () => {
     expect((await runOn(stage, REQUEST)).error).toBe('RingFailed');
     expect(changes(stage)).toEqual(['dev-read@16.15', 'dev-a@16.15']);
   });
+
+  test('does not take a tree for done whose switchover was partial', async () => {
+    const roots = [tagged('dev-a', { replicas: [{ id: 'dev-read' }] }), tagged('prod-a')];
+    const stage = await stageOf(fleetEstate(roots, { blueGreen: { switchovers: [{ outcome: 'partial' }] } }));
+    const alone = { database: 'dev-a', targetVersion: '16.15', strategy: 'blue-green' };
+    expect((await runOn(stage, alone)).error).toBe('SwitchoverFailed');
+    const request = devThenProd({ tags: undefined, databases: ['dev-a'] });
+    expect(await runOn(stage, request)).toMatchObject({
+      error: 'RingFailed',
+      cause: expect.stringContaining('SwitchoverFailed'),
+    });
+  });
+
+  test('goes on while green is being made, though the allow-list names only blue', async () => {
+    const template = templateOf({ databases: ['dev-a', 'prod-a'], fleets: true, blueGreen: true });
+    const stage = await stageOf(fleetEstate([tagged('dev-a'), tagged('prod-a')]), { template });
+    const request = devThenProd({ strategy: 'blue-green' });
+    const first = stage.start(request);
+    await stage.time.runFor(1500);
+    stage.engine.stop(first);
+    const { cause, result } = await runOn(stage, request);
+    expect([cause, result?.rings.map(({ counts }) => counts.upgraded)]).toEqual([undefined, [1, 1]]);
+  });
 });
 
 test('a failure within maxFailures is named, and the fleet goes on', async () => {
@@ -155,6 +178,32 @@ test('each tree starts in its own window, and one that waits holds no place', as
   const { stage, status } = await rollout(estate, devThenProd({}, { window: 'maintenance', atOnce: 1 }));
   const hoursTo = (name) => Math.floor(startOf(stage, name) / 3600);
   expect([status, hoursTo('prod-b'), hoursTo('prod-a')]).toEqual(['SUCCEEDED', 16, 5 * 24 + 16]);
+});
+
+describe('while a ring waits for its window', () => {
+  const inWindow = (weekly) => devThenProd({}, { window: { weekly, timeZone: 'UTC' } });
+
+  test('an alarm may lose its data for a while', async () => {
+    const opensAt = 16 * 3600;
+    const alarms = { errors: { noDataAt: opensAt - 600, clearedAt: opensAt + 300 } };
+    const { stage, error } = await rollout(fleetEstate(FLEET.slice(1), { alarms }), inWindow('tue:02:00-tue:03:00'));
+    expect([error, startOf(stage, 'prod-a') >= opensAt + 300]).toEqual([undefined, true]);
+  });
+
+  test('an alarm counts, though the ring was let in just before the last window shut', async () => {
+    const stage = await stageOf(fleetEstate(FLEET.slice(1), { alarms: { errors: { raisedAt: 86_400 } } }));
+    const execution = stage.start(inWindow('mon:09:00-mon:10:12'));
+    let throttled = 0;
+    stage.model.intercept = ({ action }) => {
+      const seconds = stage.time.secondsAt(stage.time.now);
+      const isLetIn = execution.current.state === 'Roll out ring' && seconds > 600 && seconds < 720;
+      if (!isLetIn || action !== 'dynamodb:Query') return undefined;
+      throttled += 1;
+      return { error: 'ThrottlingException' };
+    };
+    const { error } = await stage.finish(execution);
+    expect([throttled > 0, error, changes(stage)]).toEqual([true, 'AlarmRaised', ['dev-b@16.15']]);
+  });
 });
 
 test('when RDS throttles the account, it takes longer and finishes', async () => {
