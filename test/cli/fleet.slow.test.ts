@@ -1,4 +1,5 @@
-import { estateOf, PAIR, REGION } from '../support/estates';
+import { RDSClient, RemoveTagsFromResourceCommand } from '@aws-sdk/client-rds';
+import { estateOf, PAIR, REGION, rdsArn } from '../support/estates';
 import { devThenProd, fleetEstate, tagged } from '../support/fleets';
 import { major } from '../support/support-dates';
 import { changes, rollout } from '../support/workflow';
@@ -45,6 +46,17 @@ test('stop lets the tree in flight finish, and a new start goes on through appro
     0,
     expect.stringMatching(/Ring prod: 1 running. Running: prod-a.*SUCCEEDED.*dev-a.*unchanged.*approved by/s),
   ]);
+});
+
+test('a tree in flight that has left its ring holds the fleet up', async () => {
+  const { stage, json, environment } = await served(ESTATE);
+  const first = stage.start(request);
+  await stage.time.runFor(5);
+  stage.engine.stop(first);
+  const rds = new RDSClient({ endpoint: environment.AWS_ENDPOINT_URL, region: REGION });
+  await rds.send(new RemoveTagsFromResourceCommand({ ResourceName: rdsArn('db', 'dev-a'), TagKeys: ['env'] }));
+  rds.destroy();
+  expect((await json(['plan'], { request })).cause).toMatch(/rollout of dev-a is still running.*no ring holds/);
 });
 
 test('the report of a fleet that failed has every tree, with its execution', async () => {

@@ -1,9 +1,8 @@
 import { Command, type OptionValues } from '@commander-js/extra-typings';
 import { DEFAULT_STACK_NAME } from '../../core/deployment';
+import { WEEK_MINUTES } from '../../core/window';
 import type { ExitCode } from '../exit-codes';
 import { collect, filled, numberFrom } from '../options';
-
-const WEEK_MINUTES = 7 * 24 * 60;
 
 export const EXECUTION_HELP = 'its name or ARN; may be left out where only one fits';
 

@@ -72,6 +72,10 @@ export function openDeploymentsOn(tree: Tree, deployments: readonly BlueGreenDep
   );
 }
 
+/** How RDS ends the names of green, and of blue after a switchover. Both have production's tags. */
+export const GREEN_NAME = /-green-[a-z0-9]{6}$/;
+export const OLD_BLUE_NAME = /-old\d+$/;
+
 export const DEPLOYMENT_NAME_PREFIX = 'rds-rollout-';
 
 /** The tags of a deployment that a rollout made. Green carries none of them, since RDS gives it blue's. */

@@ -1,4 +1,10 @@
-import { type BlueGreenDeployment, DEPLOYMENT_TAGS, isMadeByRollout } from '../../core/databases/blue-green';
+import {
+  type BlueGreenDeployment,
+  DEPLOYMENT_TAGS,
+  GREEN_NAME,
+  isMadeByRollout,
+  OLD_BLUE_NAME,
+} from '../../core/databases/blue-green';
 import { type Database, keyOfName, refOf } from '../../core/databases/database';
 import type { Snapshot } from '../../core/databases/snapshot';
 import { EXECUTION_TAG } from '../../core/databases/tags';
@@ -31,9 +37,6 @@ export interface Leftover {
 }
 
 export const FINAL_SNAPSHOT_PREFIX = 'rollout-final-';
-
-const GREEN_NAME = /-green-[a-z0-9]{6}$/;
-const OLD_BLUE_NAME = /-old\d+$/;
 
 export function findLeftovers(facts: CleanupFacts): Leftover[] {
   const ours = facts.deployments.filter(isMadeByRollout);

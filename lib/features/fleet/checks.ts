@@ -1,10 +1,11 @@
+import { GREEN_NAME } from '../../core/databases/blue-green';
 import { type Database, lookUp, primaryOf } from '../../core/databases/database';
 import { isStuck } from '../../core/databases/statuses';
 import { isBelow, isSameMajor } from '../../core/databases/versions';
 import type { Finding } from '../../core/errors';
 import { type AllowLists, isDatabaseAllowed, type Switches } from '../../core/settings';
 import { formatList } from '../../core/text';
-import { isGreen, type Member } from './choose';
+import type { Member } from './choose';
 import type { Ring } from './rings';
 import type { Targeted } from './versions';
 
@@ -32,7 +33,8 @@ export function* fleetFindings(
     const outside = members
       .filter((member) => member.ring === ring)
       .flatMap(databasesOf)
-      .filter((database) => !isDatabaseAllowed(settings, database) && !isGreen(database));
+      // RDS lists green as a replica of blue, and nobody can know its name beforehand.
+      .filter((database) => !isDatabaseAllowed(settings, database) && !GREEN_NAME.test(database.id));
     if (outside.length > 0) {
       const names = outside.map(({ id }) => id);
       yield {

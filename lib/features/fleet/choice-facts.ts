@@ -1,6 +1,8 @@
 import { isLockHeld } from '../../aws/executions';
 import type { Table } from '../../aws/table';
+import { executionName } from '../../core/arn';
 import { SESSION_PREFIXES } from '../../core/deployment';
+import type { Finding } from '../../core/errors';
 import type { RingResult } from '../../core/fleet-result';
 import { withWarnings } from '../../core/progress/progress';
 import type { Place } from '../../core/request/place';
@@ -40,6 +42,11 @@ export interface ChoiceContext {
   now: number;
 }
 
+const stillRunning = ({ id, execution }: Launch): Finding => ({
+  problem: `This fleet's rollout of ${id} is still running, as ${executionName(execution)}, but no ring holds ${id} now.`,
+  fix: 'Wait until it has ended.',
+});
+
 /** A fleet's plan, joined with what its last execution left. It only reads. */
 export async function gatherChoice({ state, home, caller, table, journal, now }: ChoiceContext): Promise<Choice> {
   const rings = ringsIn(state, home);
@@ -69,8 +76,11 @@ export async function gatherChoice({ state, home, caller, table, journal, now }:
     const record = records.find(({ treeId }) => treeId === launch.treeId);
     return record ? { ...launch, ring: record.ring } : [];
   });
+  // During a switchover, for one, a listing may lack a tree. Its ring must not count as done without it.
+  const unlisted = launches.inFlight.filter((launch) => !records.some(({ treeId }) => treeId === launch.treeId));
   return {
     ...plan,
+    findings: [...plan.findings, ...unlisted.map(stillRunning)],
     records,
     adopted,
     resolved: { at: kept?.at ?? now, versions },

@@ -1,3 +1,4 @@
+import { GREEN_NAME, OLD_BLUE_NAME } from '../../core/databases/blue-green';
 import { type Database, primaryOf, refOf, type Tree } from '../../core/databases/database';
 import { isTrialCopy } from '../../core/databases/trial-copy';
 import type { Finding } from '../../core/errors';
@@ -13,12 +14,6 @@ export interface Member {
   ring: Ring;
   tree: Tree;
 }
-
-/** What a blue/green switchover leaves behind. It has its successor's tags, and is the way back. */
-const OLD_BLUE = /-old\d+$/;
-
-/** RDS gives green such a name, and blue's tags. It belongs to the rollout of blue. */
-export const isGreen = ({ id }: Database): boolean => /-green-[a-z0-9]{6}$/.test(id);
 
 /** A global database is judged together with its primary cluster, which is where its tags usually are. */
 function rootsOf(tree: Tree): Database[] {
@@ -57,8 +52,8 @@ function whyPassedOver(ring: Ring, tree: Tree): string | undefined {
   if (!familyOf(primary)) return `the engine ${primary.engine} is not supported`;
   const { id } = tree.named;
   if (ring.patterns?.includes(id)) return undefined;
-  if (isGreen(tree.named)) return 'a blue/green deployment gives its green databases such names';
-  return OLD_BLUE.test(id) ? 'a blue/green switchover leaves the old databases under such names' : undefined;
+  if (GREEN_NAME.test(id)) return 'a blue/green deployment gives its green databases such names';
+  return OLD_BLUE_NAME.test(id) ? 'a blue/green switchover leaves the old databases under such names' : undefined;
 }
 
 function emptyRing(ring: Ring, { trees }: Listing): Finding {
@@ -79,13 +74,13 @@ function emptyRing(ring: Ring, { trees }: Listing): Finding {
 }
 
 /** What a ring seems to ask for and does not get. */
-function* nearMisses(ring: Ring, listing: Listing, chosen: ReadonlySet<string>): Generator<string> {
+function* nearMisses(ring: Ring, listing: Listing, inSomeRing: ReadonlySet<string>): Generator<string> {
   const strays = listing.trees
-    .filter((tree) => !chosen.has(tree.named.arn))
-    .flatMap((tree) => [...tree.databases.values()].filter(({ source }) => source))
-    .filter((replica) => ring.regions.includes(replica.region) && matches(ring, [replica]));
+    .filter((tree) => !inSomeRing.has(tree.named.arn))
+    .flatMap((tree) => [...tree.databases.values()].filter(({ source, partOf }) => source || partOf))
+    .filter((database) => ring.regions.includes(database.region) && matches(ring, [database]));
   if (strays.length > 0)
-    yield `Ring ${ring.name} goes by the root of each tree, so it leaves out these replicas, whose root is in no ring: ${formatList(strays.map(({ id }) => id))}.`;
+    yield `Ring ${ring.name} goes by the root of each tree, so it leaves out these replicas and cluster members, whose root is in no ring: ${formatList(strays.map(({ id }) => id))}.`;
   const roots = selectedBy(ring, listing).flatMap(rootsOf);
   const unused = ring.patterns?.filter((pattern) => !matches({ patterns: [pattern] }, roots)) ?? [];
   if (unused.length > 0 && roots.length > 0)
@@ -117,8 +112,8 @@ export function chooseTrees(
       else members.set(treeId, { treeId, ring, tree });
     }
   }
-  const chosen = new Set([...members.values()].map(({ tree }) => tree.named.arn));
-  warnings.push(...rings.flatMap((ring) => [...nearMisses(ring, listingOf(ring), chosen)]));
+  const inSomeRing = new Set(rings.flatMap((ring) => selectedBy(ring, listingOf(ring))).map(({ named }) => named.arn));
+  warnings.push(...rings.flatMap((ring) => [...nearMisses(ring, listingOf(ring), inSomeRing)]));
   if (members.size > LIMITS.fleetTrees) {
     findings.push({
       problem: `The rings hold ${members.size} replica trees, and the limit is ${LIMITS.fleetTrees}.`,

@@ -7,7 +7,13 @@ import { parseRequest } from '../../../lib/core/request/parse';
 import { bakePeriodOf, judgeBake, restartInterrupted } from '../../../lib/features/fleet/bake';
 import { fleetFindings, fleetWarnings } from '../../../lib/features/fleet/checks';
 import { chooseTrees } from '../../../lib/features/fleet/choose';
-import { adjustAtOnce, afterEnding, firstRecord, hasUnfinishedWork, nextTrees } from '../../../lib/features/fleet/decisions';
+import {
+  adjustAtOnce,
+  afterEnding,
+  firstRecord,
+  hasUnfinishedWork,
+  nextTrees,
+} from '../../../lib/features/fleet/decisions';
 import { ringPollSeconds } from '../../../lib/features/fleet/pacing';
 import { forProgress, forResult, ringResultOf, toleratedFailures } from '../../../lib/features/fleet/results';
 import { lockIdOf, ringsOf } from '../../../lib/features/fleet/rings';
@@ -202,6 +208,7 @@ describe('choosing trees and versions', () => {
     ],
     [tagged('prod-off', { fields: { DBInstanceStatus: 'stopped' } }), /prod-off is stopped/],
     [{ id: 'other', replicas: [tagged('prod-read')] }, /leaves out these replicas.*prod-read/],
+    [{ id: 'other', members: 1, memberFields: tagged('prod').fields }, /leaves out .*cluster members.*other-1/],
   ])('warns of %j', (root, warning) => {
     expect(planOf([...PAIR, root])).toMatchObject({ problems: [], warnings: [expect.stringMatching(warning)] });
   });
