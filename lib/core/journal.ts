@@ -62,7 +62,7 @@ export interface Unverified {
 /** The latest blue/green deployment of a tree. It is written before the create call. */
 export interface BlueGreenRecord {
   plan: BlueGreenPlan;
-  /** Upgrades, groups and reboots that were sent to green, by action and resource id. */
+  /** Upgrades, groups and reboots that were sent to green and not yet seen to end, by action and resource id. */
   greenChanges?: Record<string, Attempt & { at: number; isAccepted: boolean }>;
   /** The latest call to switch over. It is written before the call. */
   switchover?: {
@@ -72,7 +72,7 @@ export interface BlueGreenRecord {
     hadFailedRows?: boolean;
     isAccepted?: boolean;
     wasSeenInProgress?: boolean;
-    rollbackReportedBy?: Attempt;
+    rollbackReportedBy?: Attempt & { at: number };
   };
   wasPartial?: boolean;
   /** Every production name was seen to be green, `by` that execution. */

@@ -1,7 +1,8 @@
 import type { Planner } from '../workflow/planning/draft';
 import { checkReadiness } from '../workflow/planning/readiness';
 import { checkUpgrade, findTree, findUpgradePath } from '../workflow/planning/upgrade-facts';
-import { checkOtherDeployments, findGreen, planGreen } from './blue-green/facts';
+import { checkEarlierSwitchover, checkTasksUnderLogicalReplication } from './blue-green/earlier-deployment-facts';
+import { findGreen, planGreen } from './blue-green/facts';
 import { planDowntime, planSwitchover } from './blue-green/plan';
 import { planEstimate } from './estimate/plan';
 import { planInPlace } from './in-place/plan';
@@ -27,7 +28,8 @@ const IN_ORDER: readonly Planner[] = [
   planEstimate,
   planTasks,
   planSwitchover,
-  checkOtherDeployments,
+  checkEarlierSwitchover,
+  checkTasksUnderLogicalReplication,
   planDowntime,
   warnOfEndOfSupport,
   checkReadiness,

@@ -5,12 +5,13 @@ import {
   isMadeByRollout,
   keyOfMember,
 } from '../../core/databases/blue-green';
-import { type Database, labelOf, lookUp, type Tree } from '../../core/databases/database';
+import { type Database, labelOf, lookUp, refOf, type Tree } from '../../core/databases/database';
 import { isBelow, isSameMajor, isSameVersion } from '../../core/databases/versions';
 import type { Finding } from '../../core/errors';
 import { accepts } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
 import { isAllowed, type Settings } from '../../core/settings';
+import { awsCommand } from '../../core/shell';
 import { formatList } from '../../core/text';
 import { mirroredBy, replicationMethodOf } from './decisions';
 
@@ -26,9 +27,10 @@ export const NOT_SWITCHED_ON: Finding = {
 };
 
 /** What rules blue/green out for a database, whatever its version and settings. */
-export function* unsupportedDatabase({ id, kind, engine }: Database): Generator<Finding> {
-  if (kind === 'global') {
-    yield { problem: `${id} is a global database, which rds-rollout does not upgrade by blue/green.`, fix: IN_PLACE };
+export function* unsupportedDatabase({ id, kind, engine, isLimitless }: Database): Generator<Finding> {
+  if (kind === 'global' || isLimitless) {
+    const what = isLimitless ? 'Aurora Limitless' : 'a global database';
+    yield { problem: `${id} is ${what}, which rds-rollout does not upgrade by blue/green.`, fix: IN_PLACE };
   } else if (!ENGINES.includes(engine)) {
     yield { problem: `RDS has no blue/green deployments for ${engine}, the engine of ${id}.`, fix: IN_PLACE };
   } else if (kind === 'cluster' && !engine.startsWith('aurora')) {
@@ -139,13 +141,17 @@ export function* permissionFindings(
 
 /** Why a deployment that has the plan's name cannot be adopted. */
 export function* adoptionFindings(plan: BlueGreenPlan, deployment: BlueGreenDeployment): Generator<Finding> {
-  const { name, status, tags } = deployment;
+  const { id, name, status, tags } = deployment;
   const version = tags[DEPLOYMENT_TAGS.targetVersion] ?? '';
-  const fix = 'Delete it with `rds-rollout cleanup`, then start this request again.';
   if (status === 'DELETING') {
     yield { problem: `The blue/green deployment ${name} is being deleted.`, fix: 'Try again once it is gone.' };
   } else if (status === 'SWITCHOVER_COMPLETED') {
-    yield { problem: `This database is the old blue of the blue/green deployment ${name}.`, fix };
+    const { region } = refOf(plan.members[0].key);
+    const command = awsCommand('rds delete-blue-green-deployment', { 'blue-green-deployment-identifier': id, region });
+    yield {
+      problem: `This database is the old blue of the blue/green deployment ${name}.`,
+      fix: `If you have gone back to it, delete the deployment, which deletes no database: ${command}`,
+    };
   } else if (!isMadeByRollout(deployment) || keyOfMember(deployment.source) !== plan.members[0].key) {
     yield {
       problem: `A blue/green deployment ${name} exists, which no rollout made for this database.`,

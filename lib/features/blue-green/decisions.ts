@@ -55,6 +55,8 @@ export function planBlueGreen(tree: Tree, target: string, catalog: Catalog, grou
   const { engine, region } = named;
   const major = majorOf(engine, target);
   const isMajor = !isSameMajor(engine, named.version, target);
+  // PostgreSQL and Aurora have no options, so whichever option group RDS gives their green will do.
+  const hasOptions = ['mysql', 'mariadb'].includes(engine);
   const memberOf = (database: Database): BlueGreenMember => {
     const onGreen = (kind: GroupKind, byDefault?: string): string | undefined =>
       isSameMajor(engine, database.version, target)
@@ -66,7 +68,7 @@ export function planBlueGreen(tree: Tree, target: string, catalog: Catalog, grou
       blueParameterGroup: database.groups.parameter?.name,
       greenGroups: {
         parameter: onGreen('parameter', `default.${catalog.family(region, target)}`),
-        option: onGreen('option'),
+        option: hasOptions ? onGreen('option') : undefined,
       },
       hasDeletionProtection: database.configuration?.hasDeletionProtection,
     };
@@ -83,8 +85,7 @@ export function planBlueGreen(tree: Tree, target: string, catalog: Catalog, grou
     from: named.version,
     to: target,
     replication: replicationMethodOf(named, target),
-    upgradesAfterCreate:
-      isMajor && ['mysql', 'mariadb'].includes(engine) && optionGroups.some((name) => name && !isDefaultGroup(name)),
+    upgradesAfterCreate: isMajor && hasOptions && optionGroups.some((name) => name && !isDefaultGroup(name)),
     members,
   };
 }

@@ -5,15 +5,16 @@ import { setDeletionProtection } from '../../aws/rds-changes';
 import { describeEvents } from '../../aws/rds-events';
 import type { BlueGreenDeployment, BlueGreenPlan } from '../../core/databases/blue-green';
 import { type Databases, lookUp } from '../../core/databases/database';
+import { isSameMajor } from '../../core/databases/versions';
 import { RolloutError } from '../../core/errors';
-import { type BlueGreenRecord, isSameAttempt } from '../../core/journal';
+import type { BlueGreenRecord } from '../../core/journal';
 import { withUpgradeEnded, withUpgradeStarted, withVersions } from '../../core/progress/database-rows';
 import { duration, MINUTE, SECOND } from '../../core/time';
 import type { Subject } from '../../workflow/state';
 import type { Step, Waiting } from '../../workflow/step';
 import { GRACE_MS, markUnverified } from '../../workflow/verification';
 import { type PlanAgain, planAgain } from '../../workflow/work-step';
-import { readNames } from './facts';
+import { readNames } from './earlier-deployment-facts';
 import {
   bothSidesStay,
   describePartialSwitchover,
@@ -22,7 +23,14 @@ import {
   resultAfter,
   resultInPhase,
 } from './result';
-import { type DeploymentEvent, judgeSwitchover, switchoverSeconds, whyNotSwitched } from './switchover';
+import {
+  type DeploymentEvent,
+  isGreenServing,
+  isRetry,
+  judgeSwitchover,
+  switchoverSeconds,
+  whyNotSwitched,
+} from './switchover';
 
 /** A call that RDS took shows in a describe within this time. */
 const IN_DOUBT_MS = 30 * SECOND;
@@ -60,9 +68,7 @@ export async function followSwitchover(
   const { plan, switchover } = record;
   if (!deployment || record.verified) return confirmNames(step, record, deployment, []);
   step.noteUnfinished('blue-green', greenStays(plan));
-  // A rollback that an earlier attempt reported is over: starting again is the decision to try once more.
-  const isOver = switchover?.rollbackReportedBy && !isSameAttempt(switchover.rollbackReportedBy, step.attempt);
-  const call = isOver ? undefined : switchover;
+  const call = isRetry(record, step.attempt, step.state.pauses.firstUnlockedAt) ? undefined : switchover;
   const events = call ? await describeDeploymentEvents(step.aws, deployment.id, call.at - CLOCK_SKEW_MS) : [];
   const verdict = judgeSwitchover(deployment, events, call ?? { hadFailedRows: true });
   const isAdopted = step.progress.blueGreen === undefined;
@@ -100,7 +106,7 @@ async function failOnRollback(
     events.map(({ message }) => message).filter((text) => /switchover/i.test(text)),
   ].flat();
   await (await step.journal()).update({
-    blueGreen: { ...record, switchover: { ...switchover, rollbackReportedBy: step.attempt } },
+    blueGreen: { ...record, switchover: { ...switchover, rollbackReportedBy: { ...step.attempt, at: step.now } } },
   });
   step.record({
     blueGreen: resultInPhase(plan, 'ready', step.progress.blueGreen),
@@ -124,7 +130,7 @@ async function confirmNames(
   const { plan, switchover, verified } = record;
   const { databases, stayed } = await readNames(step.aws, record);
   const [primary] = plan.members;
-  if ((!deployment || verified) && (stayed.includes(primary.key) || !databases.has(primary.key))) return undefined;
+  if ((!deployment || verified) && !isGreenServing(record, databases)) return undefined;
   const subject = subjectAfter(step.state.subject, plan, databases);
   step.record({ databases: withVersions(step.progress.databases, databases) });
   if (verified) {
@@ -156,15 +162,16 @@ async function confirmNames(
     step.noteUnfinished('blue-green', bothSidesStay(plan));
     const why = partial
       ? `${partial.problem} ${partial.fix}`
-      : `RDS has ended the switchover, but ${faults.join('; ')}. Look at ${plan.name} in the RDS console.`;
+      : `RDS has ended the switchover, but ${faults.join('; ')}. Look at ${plan.name} in the RDS console. If that is as you want it, delete the deployment and start again.`;
     throw new RolloutError('SwitchoverFailed', `${why} No task was run after it.`);
   }
 
   await restoreDeletionProtection(step, plan, databases);
   const seconds = switchoverSeconds(events);
+  const isMajor = !isSameMajor(plan.engine, plan.from, plan.to);
   await held.update({
     blueGreen: { plan, verified: { by: step.attempt.execution, switchoverSeconds: seconds } },
-    unverified: markUnverified(held.current, primary.key, plan.to, step.state.request),
+    unverified: markUnverified(held.current, primary.key, plan.to, step.state.request, isMajor),
     lastUpgradeEndedAt: step.now,
   });
   return { ...report(step, plan, deployment, seconds), subject };

@@ -7,6 +7,7 @@ import { executionName } from '../../core/arn';
 import { type BlueGreenPlan, DEPLOYMENT_TAGS, isSwitchedOver } from '../../core/databases/blue-green';
 import { refOf } from '../../core/databases/database';
 import { NOT_FOUND_MS } from '../../core/databases/statuses';
+import { asTagValue } from '../../core/databases/tags';
 import { RolloutError } from '../../core/errors';
 import { isSameAttempt } from '../../core/journal';
 import { iso } from '../../core/time';
@@ -14,7 +15,6 @@ import type { Step, Waiting } from '../../workflow/step';
 import { GRACE_MS } from '../../workflow/verification';
 import { planAgain, type WorkOutcome } from '../../workflow/work-step';
 import { createSettings, recordFor } from './decisions';
-import { observe } from './facts';
 import {
   changesToGreen,
   type GreenChange,
@@ -24,7 +24,7 @@ import {
   twinsOf,
 } from './green';
 import type { GreenWork } from './plan';
-import { greenFailure, waitForLag, waitOut } from './proof-facts';
+import { greenFailure, observe, REPAIR_OR_DELETE, waitForLag, waitOut } from './proof-facts';
 import { greenStays, resultInPhase } from './result';
 
 export async function makeGreen(work: GreenWork, step: Step): Promise<WorkOutcome<GreenWork>> {
@@ -38,15 +38,16 @@ export async function makeGreen(work: GreenWork, step: Step): Promise<WorkOutcom
 
   const observation = await observe(step.aws, plan, deployment);
   const twins = twinsOf(plan, observation);
+  const obstacle = obstacleToGreen(plan, observation);
   const held = await step.journal();
-  await held.update({ blueGreen: recordFor(held.current.blueGreen, plan, twins) });
+  const record = recordFor(held.current.blueGreen, plan, twins);
+  await held.update({ blueGreen: obstacle ? record : { ...record, greenChanges: undefined } });
   if (isSwitchedOver(deployment) || deployment.status === 'SWITCHOVER_IN_PROGRESS')
     return planAgain('Someone else is switching the deployment over.');
   const unmade = obstacleInDeployment(plan, observation) ?? obstacleInStatus(twins.map(({ green }) => green));
   const changes = unmade ? [] : changesToGreen(plan, twins);
   for (const change of changes) await send(step, plan, change);
 
-  const obstacle = obstacleToGreen(plan, observation);
   const wait = obstacle
     ? waitOut(step, obstacle, deployment.status === 'PROVISIONING')
     : await waitForLag(step, plan, observation);
@@ -64,7 +65,7 @@ function noteGreen(step: Step, plan: BlueGreenPlan): void {
 async function create(step: Step, plan: BlueGreenPlan): Promise<Waiting> {
   const { name, sourceArn, to } = plan;
   const tags = {
-    [DEPLOYMENT_TAGS.execution]: executionName(step.attempt.execution).replace(/[^\w.@+=-]/g, '_'),
+    [DEPLOYMENT_TAGS.execution]: asTagValue(executionName(step.attempt.execution)),
     [DEPLOYMENT_TAGS.database]: refOf(plan.members[0].key).id,
     [DEPLOYMENT_TAGS.targetVersion]: to,
   };
@@ -95,9 +96,7 @@ async function send(step: Step, plan: BlueGreenPlan, change: GreenChange): Promi
   const { action, green } = change;
   if (action === 'upgrade' && !plan.upgradesAfterCreate) {
     if (step.waited('version') < GRACE_MS) return;
-    throw greenFailure(
-      `${green.id} is on ${green.version}, and not on ${plan.to}. Delete it with \`rds-rollout cleanup\`, and start again`,
-    );
+    throw greenFailure(`${green.id} is on ${green.version}, and not on ${plan.to}`, REPAIR_OR_DELETE);
   }
   const held = await step.journal();
   const record = held.current.blueGreen ?? { plan };
@@ -107,9 +106,8 @@ async function send(step: Step, plan: BlueGreenPlan, change: GreenChange): Promi
   if (sent?.isAccepted && step.now - sent.at < GRACE_MS) return;
   if (sent?.isAccepted && isSameAttempt(sent, step.attempt)) {
     const said = (await describeEvents(step.aws, [green.key], sent.at)).slice(-3).map(({ message }) => message);
-    throw greenFailure(
-      `RDS took the call to ${action.replace('-', ' a ')} on ${green.id}, and did not carry it out. ${said.join(' ')}`.trim(),
-    );
+    const what = action === 'attach-group' ? 'attach a parameter group to' : action;
+    throw greenFailure(`RDS took the call to ${what} ${green.id}, and did not carry it out`, ...said);
   }
 
   const note = (isAccepted: boolean): Promise<void> =>

@@ -12,9 +12,6 @@ const isOn = (value: string | undefined): boolean => /^(1|on|true)$/i.test(value
 const preloads = (values: Parameters['blue'], library: string): boolean =>
   (values.shared_preload_libraries ?? '').split(/[\s,'"]+/).includes(library);
 
-/** Physical replication depends on no parameter. */
-export const dependsOnParameters = ({ replication }: BlueGreenPlan): boolean => replication !== 'physical';
-
 export function* parameterFindings(plan: BlueGreenPlan, blue: Database, parameters: Parameters): Generator<Finding> {
   yield* replicationFindings(plan, blue, parameters.blue);
   const greenGroup = plan.members[0].greenGroups.parameter;

@@ -9,7 +9,6 @@ import type { Draft, PlanContext, PlannedUpgrade } from '../../workflow/planning
 import type { Discovered } from '../../workflow/state';
 import { compareDowntime, switchoverDowntime } from './downtime';
 import { type Observation, obstacleToGreen, twinsOf } from './green';
-import { switchoverWarnings } from './warnings';
 
 export interface GreenWork {
   plan: BlueGreenPlan;
@@ -69,8 +68,7 @@ export function draftCreation(plan: BlueGreenPlan, tree: Tree, { request, progre
     needed: [...tree.databases.values()],
     steps: stepsOf(plan, request, false),
     work: { green: { plan }, anotherPlan: true },
-    findings: progress.blueGreen ? [deleted] : [],
-    warnings: [...switchoverWarnings(plan, tree)],
+    findings: progress.blueGreen?.deployment === plan.name ? [deleted] : [],
   };
 }
 
@@ -82,12 +80,11 @@ export function draftAdoption(
   { request, progress }: Discovered,
 ): Partial<Draft> {
   const steps = stepsOf(plan, request, true);
-  const warnings = [...switchoverWarnings(plan, tree)];
   const twins = twinsOf(plan, observation);
   const [primary] = twins;
   const resourceId = primary?.green.resourceId;
   if (!primary || progress.blueGreen?.phase !== 'ready' || obstacleToGreen(plan, observation))
-    return { steps, warnings, switchover: { resourceId }, work: { green: { plan, exists: true }, anotherPlan: true } };
+    return { steps, switchover: { resourceId }, work: { green: { plan, exists: true }, anotherPlan: true } };
 
   const [host = ''] = primary.green.endpoints;
   // A cluster's endpoints are its writer's, its readers', and then custom ones, which come in no fixed order.
@@ -98,7 +95,6 @@ export function draftAdoption(
   );
   return {
     steps: { switchover: steps.switchover },
-    warnings,
     provedGreen: plan,
     switchover: { resourceId, green: { host, endpoints: Object.fromEntries(endpoints) } },
     work: { anotherPlan: true },

@@ -1,5 +1,7 @@
+import type { Aws } from '../../aws/clients';
 import { latestPoints } from '../../aws/metrics';
-import type { BlueGreenPlan } from '../../core/databases/blue-green';
+import { describeDatabases } from '../../aws/rds-databases';
+import { type BlueGreenDeployment, type BlueGreenPlan, greenKeysOf } from '../../core/databases/blue-green';
 import { RolloutError } from '../../core/errors';
 import { lagTimeout, upgradeTimeout } from '../../core/request/defaults';
 import { duration, MINUTE } from '../../core/time';
@@ -10,19 +12,28 @@ import { lagLimitsOf, obstacleInLag } from './lag';
 /** RDS takes a quarter of an hour or more to make green. */
 const EARLIEST_MS = 5 * MINUTE;
 
-export function greenFailure(reason: string): RolloutError {
-  return new RolloutError(
-    'BlueGreenFailed',
-    `Green cannot be switched to: ${reason.replace(/\.$/, '')}. Production is still on blue.`,
-  );
+export const REPAIR_OR_DELETE =
+  'Remove the cause, and start again. If green cannot be repaired, first delete green with `rds-rollout cleanup`.';
+
+/** A deployment, with blue and green. Their databases are read only once RDS has done its part. */
+export async function observe(
+  aws: Aws,
+  { members }: BlueGreenPlan,
+  deployment: BlueGreenDeployment,
+): Promise<Observation> {
+  const keys =
+    deployment.status === 'PROVISIONING' ? [] : [...members.map(({ key }) => key), ...greenKeysOf(deployment)];
+  return { deployment, databases: await describeDatabases(aws, keys) };
+}
+
+export function greenFailure(reason: string, ...sentences: string[]): RolloutError {
+  const what = `Green cannot be switched to: ${reason.replace(/\.$/, '')}. Production is still on blue.`;
+  return new RolloutError('BlueGreenFailed', [what, ...sentences].join(' '));
 }
 
 /** Waits for an obstacle that may clear, and fails on one that will not, or has not in time. */
 export function waitOut(step: Step, { reason, isFinal }: Obstacle, isProvisioning = false): Waiting {
-  if (isFinal)
-    throw greenFailure(
-      `${reason.replace(/\.$/, '')}. Delete it with \`rds-rollout cleanup\`, remove the cause and start again`,
-    );
+  if (isFinal) throw greenFailure(reason, REPAIR_OR_DELETE);
   const limitMs = upgradeTimeout(step.state.request);
   const pace = { laterWaits: 2, earliestMs: isProvisioning ? EARLIEST_MS : 0 };
   const wait = step.waitUpTo('green', limitMs, `Waiting for green: ${reason}.`, pace);

@@ -13,18 +13,18 @@ function oldNamesIn({ rows }: BlueGreenDeployment): Record<DatabaseKey, string> 
   return Object.fromEntries(
     rows.flatMap((row) => {
       const [old, production] = [keyOfMember(row.blue), keyOfMember(row.green)];
-      return old && production ? [[production, refOf(old).id]] : [];
+      return old && production && row.status !== 'MISSING_SOURCE' ? [[production, refOf(old).id]] : [];
     }),
   );
 }
 
-/** @param earlier What the execution has recorded so far. */
+/** @param earlier What the execution has recorded so far, which may be about an earlier rollout's deployment. */
 export function resultInPhase(
   { name, replication }: BlueGreenPlan,
   phase: BlueGreenResult['phase'],
   earlier?: BlueGreenResult,
 ): BlueGreenResult {
-  return { ...earlier, deployment: name, replication, phase };
+  return { ...(earlier?.deployment === name && earlier), deployment: name, replication, phase };
 }
 
 /** @param deployment Undefined if it has been deleted since. */

@@ -11,11 +11,10 @@ import { reasonToHold } from '../../workflow/guard-step';
 import type { Step, Waiting } from '../../workflow/step';
 import { done, planAgain, type WorkOutcome } from '../../workflow/work-step';
 import { recordFor } from './decisions';
-import { observe } from './facts';
 import { followSwitchover, noteSwitching } from './follow-step';
 import { obstacleInStatus, obstacleToGreen, twinsOf } from './green';
 import type { SwitchoverWork } from './plan';
-import { waitForLag, waitOut } from './proof-facts';
+import { observe, waitForLag, waitOut } from './proof-facts';
 import { hasFailedRows } from './switchover';
 
 /** RDS has been seen to refuse a green that looked ready a moment before. */
@@ -86,6 +85,8 @@ export async function followEarlierSwitchover(_: true, step: Step): Promise<Work
   const [deployment] = await listDeployments(step.aws, step.state.place.region, record.plan.name);
   const followed = await followSwitchover(step, record, deployment);
   if (followed) return followed;
-  if (!deployment) await held.update({ blueGreen: undefined });
-  return done(deployment ? 'No switchover is under way.' : `The deployment ${record.plan.name} does not exist.`);
+  if (deployment) return done('No switchover is under way.');
+  await held.update({ blueGreen: undefined });
+  step.noteUnfinished('blue-green', undefined);
+  return done(`The deployment ${record.plan.name} does not exist.`);
 }

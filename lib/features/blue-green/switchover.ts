@@ -7,6 +7,7 @@ import {
 } from '../../core/databases/blue-green';
 import { type Database, type DatabaseKey, type Databases, lookUp, refOf } from '../../core/databases/database';
 import { isBelow } from '../../core/databases/versions';
+import { type Attempt, type BlueGreenRecord, isSameAttempt } from '../../core/journal';
 
 export interface DeploymentEvent {
   at: number;
@@ -32,6 +33,17 @@ export function judgeSwitchover(
   const isCanceled = events.some(({ message }) => /switchover.*cancel/i.test(message));
   const hasNewFailure = statuses.includes('SWITCHOVER_FAILED') && !call.hadFailedRows;
   return isCanceled || hasNewFailure || call.wasSeenInProgress ? 'rolled-back' : 'not-begun';
+}
+
+/**
+ * Whether an attempt is someone's decision to try again after a rollback: a redrive, or a start that followed the report.
+ *
+ * @param waitingSince When its execution first waited for the lock, a window or an approval.
+ */
+export function isRetry({ switchover }: BlueGreenRecord, attempt: Attempt, waitingSince = Infinity): boolean {
+  const report = switchover?.rollbackReportedBy;
+  if (!report || isSameAttempt(report, attempt)) return false;
+  return report.execution === attempt.execution || waitingSince >= report.at;
 }
 
 export const hasFailedRows = ({ status, rows }: BlueGreenDeployment): boolean =>
@@ -64,6 +76,13 @@ export function stayedOnBlue(
 export function endpointsOnBlue(deployment: BlueGreenDeployment | undefined): string[] {
   const rows = deployment?.rows.filter(({ blue, status }) => !keyOfMember(blue) && status !== 'SWITCHOVER_COMPLETED');
   return rows?.map(({ blue }) => blue.slice(blue.lastIndexOf(':') + 1)) ?? [];
+}
+
+/** Whether green has the primary's name. A database that was restored or recreated under it is neither blue nor green. */
+export function isGreenServing({ plan, wasPartial, verified }: BlueGreenRecord, databases: Databases): boolean {
+  const [primary] = plan.members;
+  const wasSeen = Boolean(primary.greenResourceId ?? wasPartial ?? verified);
+  return wasSeen && whyNotSwitched([primary], plan.to, databases).length === 0;
 }
 
 /** Why the members' production names are not proved to be the new databases. Names move, so this goes by resource id. */

@@ -48,7 +48,7 @@ export function wayBackToBlue(
   const [primary, ...others] = plan.members.flatMap(({ key }) =>
     oldNames[key] ? { ...refOf(key), old: oldNames[key] } : [],
   );
-  if (!primary)
+  if (!primary || !oldNames[plan.members[0].key])
     return { summary: 'There is no switch back, and RDS no longer lists old blue.', steps: [], cautions: [] };
   const isAurora = primary.kind === 'cluster';
   const swaps = others.map((member) => swapNames(member, member.old));

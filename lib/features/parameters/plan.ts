@@ -21,7 +21,10 @@ const HAND_OVER =
   '"rds-rollout plan --format terraform" prints them beforehand, and "rds-rollout report" afterwards.';
 
 /** The groups of every major are made before the first upgrade, so that a value which RDS refuses stops nothing halfway. */
-export function planParameterGroups({ carried, startsUpgrade }: Draft, { state }: PlanContext): Partial<Draft> {
+export function planParameterGroups(
+  { carried, startsUpgrade, switchover }: Draft,
+  { state }: PlanContext,
+): Partial<Draft> {
   if (!carried?.groups.length) return {};
   const steps = carried.groups
     .filter((group) => carried.unready.includes(groupKey(group)))
@@ -33,9 +36,11 @@ export function planParameterGroups({ carried, startsUpgrade }: Draft, { state }
         why: countSettings(group),
       }),
     );
+  // A green that exists already gets a new group too, if blue's settings have changed since it was made.
+  const isDue = startsUpgrade || switchover !== undefined;
   return {
     steps: { 'parameter-groups': steps },
-    work: startsUpgrade && steps.length > 0 ? { parameterGroups: { keys: [...carried.unready], usableAt: 0 } } : {},
+    work: isDue && steps.length > 0 ? { parameterGroups: { keys: [...carried.unready], usableAt: 0 } } : {},
     warnings: [HAND_OVER],
   };
 }

@@ -24,6 +24,7 @@ test.each(
     [{ id: 'app', engine: 'oracle-ee' }, /no blue\/green deployments for oracle-ee/],
     [{ id: 'app', members: 3 }, /Multi-AZ DB cluster/],
     [AURORA_PG, /app is a global database/, { kind: 'global' }],
+    [AURORA_PG, /app is Aurora Limitless/, { isLimitless: true }],
   ].map(([root, reason, fields = {}]) => [root, reason, fields]),
 )('%j is not supported', (root, reason, fields) => {
   expect(said(unsupportedDatabase({ ...treeOf(root).named, ...fields }))).toEqual(matching([reason]));
@@ -140,6 +141,11 @@ test.each([
   expect(createSettings(planOf(treeOf(root), target, groups))).toEqual(settings);
 });
 
+test('a PostgreSQL green is not held to an option group, which the create call cannot name', () => {
+  const groups = { [keyOf('app')]: replaced('option', 17, 'audit-17') };
+  expect(planOf(treeOf({ ...PAIR, ...WITH_OPTIONS }), '17.11', groups).members[0].greenGroups.option).toBeUndefined();
+});
+
 test("a deployment's name is valid for the longest identifier, and differs for a recreated database", () => {
   const id = `${'a'.repeat(33)}-${'b'.repeat(29)}`;
   expect(deploymentNameOf({ id, resourceId: 'db-A' })).toMatch(/^(?=.{1,60}$)[a-z](-?[a-z0-9])*$/);
@@ -152,13 +158,17 @@ test.each([
   [{}, []],
   [{ status: 'PROVISIONING' }, []],
   [{ status: 'DELETING' }, [/being deleted/]],
-  [{ status: 'SWITCHOVER_COMPLETED' }, [/old blue/]],
+  [
+    { status: 'SWITCHOVER_COMPLETED' },
+    [/old blue.*aws rds delete-blue-green-deployment --blue-green-deployment-identifier bgd-1/],
+  ],
   [{ tags: {} }, [/no rollout made/]],
   [{ source: rdsArn('db', 'other') }, [/no rollout made/]],
   [{ tags: tagsFor('17.10') }, [/Set targetVersion to "17.10"/]],
 ])('adopting a deployment with %j', (fields, reasons) => {
   const plan = planOf(treeOf(PAIR), '17.11');
   const deployment = {
+    id: 'bgd-1',
     name: plan.name,
     status: 'AVAILABLE',
     source: plan.sourceArn,

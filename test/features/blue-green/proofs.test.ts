@@ -1,8 +1,10 @@
 import { withoutGreen } from '../../../lib/features/blue-green/decisions';
 import { changesToGreen, obstacleToGreen, twinsOf } from '../../../lib/features/blue-green/green';
 import { lagLimitsOf, obstacleInLag } from '../../../lib/features/blue-green/lag';
-import { describePartialSwitchover } from '../../../lib/features/blue-green/result';
+import { describePartialSwitchover, resultAfter } from '../../../lib/features/blue-green/result';
 import {
+  isGreenServing,
+  isRetry,
   judgeSwitchover,
   stayedOnBlue,
   switchoverSeconds,
@@ -108,6 +110,34 @@ test.each([
   ['AVAILABLE', 'AVAILABLE', [], { wasSeenInProgress: true }, 'rolled-back'],
 ])('a deployment that is %s with a row %s, %j, %j: %s', (status, row, events, call, verdict) => {
   expect(judgeSwitchover({ status, rows: [{ status: row }] }, events, call)).toBe(verdict);
+});
+
+test.each([
+  ['the attempt that reported it', 'first', 0, undefined, false],
+  ['its redrive', 'first', 1, 50, true],
+  ['a later start', 'second', 0, undefined, true],
+  ['a later start that had to wait', 'second', 0, 150, true],
+  ['a request that was waiting already', 'second', 0, 50, false],
+])('after a rollback, %s', (_, execution, redrives, waitingSince, expected) => {
+  const switchover = { rollbackReportedBy: { execution: 'first', redrives: 0, at: 100 } };
+  expect(isRetry({ switchover }, { execution, redrives }, waitingSince)).toBe(expected);
+});
+
+test.each([
+  ['green', 'db-NEW', {}, true],
+  ['another database', 'db-GREEN', {}, false],
+  ['a new database, and green was never seen', undefined, {}, false],
+  ['a new database, after a switchover by hand', undefined, { wasPartial: true }, true],
+])('whether green is serving when the name is on %s', (_, greenResourceId, seen, expected) => {
+  const databases = new Map([[keyOf('app'), { resourceId: 'db-NEW', version: '17.11' }]]);
+  const record = { plan: { ...plan, members: [{ ...plan.members[0], greenResourceId }] }, ...seen };
+  expect(isGreenServing(record, databases)).toBe(expected);
+});
+
+test('an old primary that has been deleted is neither billed nor a way back', () => {
+  const row = (id, status) => ({ blue: rdsArn('db', `${id}-old1`), green: rdsArn('db', id), status });
+  const rows = [row('app', 'MISSING_SOURCE'), row('read', 'SWITCHOVER_COMPLETED')];
+  expect(resultAfter(plan, { rows }, 35)).toMatchObject({ kept: ['read-old1'], wayBack: { steps: [] } });
 });
 
 test('a switchover is timed from its last start', () => {

@@ -1,39 +1,6 @@
-import { blueGreenInvariants } from '../../simulation/blue-green-invariants';
-import { witness } from '../../simulation/witness';
-import { blueGreenCase, GREEN_TASKS, IN_OPTION_GROUP } from '../../support/blue-green';
-import { ECS, REGION } from '../../support/estates';
-import { callsOf, changes, endingOf, groupsIn, runOn, stageOf, versionsIn } from '../../support/workflow';
-
-const PAIR = { id: 'app', replicas: [{ id: 'read', group: 'own' }] };
-const DEPLOY = { database: 'app', ecs: ECS, tasks: [{ name: 'bootstrap', taskDefinition: 'bootstrap:1' }] };
-const done = (stage) => changes(stage).map((change) => change.replace(/-green-\w{6}/, '-green'));
-const switchovers = (stage) => callsOf(stage, 'rds:SwitchoverBlueGreenDeployment');
-
-async function setUp(root, blueGreen = {}, fields = {}, simulate = {}) {
-  const rollout = blueGreenCase(root, blueGreen, simulate);
-  const stage = await stageOf(rollout.estate);
-  const request = { ...rollout.request, ...fields };
-  const { violations } = witness(stage, { invariants: blueGreenInvariants(rollout) });
-  const until = (isThere) => stage.time.runUntil(isThere);
-  return { stage, request, violations, until, run: (other = request) => runOn(stage, other) };
-}
-
-/** A call to RDS by an operator. */
-async function byHand({ model }, Action, fields) {
-  const authorization = `AWS4-HMAC-SHA256 Credential=x/1/${REGION}/rds/aws4_request`;
-  const { status, body } = await model.handle({
-    method: 'POST',
-    path: '/',
-    headers: { authorization },
-    body: `${new URLSearchParams({ Action, ...fields })}`,
-  });
-  expect([status, body]).toEqual([200, expect.anything()]);
-  return body;
-}
-
-const deploymentId = async (stage) => ({
-  BlueGreenDeploymentIdentifier: /bgd-\w+/.exec(await byHand(stage, 'DescribeBlueGreenDeployments', {}))[0],
-});
+import { GREEN_TASKS, IN_OPTION_GROUP } from '../../support/blue-green';
+import { callsOf, endingOf, groupsIn, versionsIn } from '../../support/workflow';
+import { byHand, DEPLOY, deploymentId, done, PAIR, setUp, switchovers } from './stage';
 
 test('a major runs each task on its side, gives each replica its own group, and says what it leaves', async () => {
   const precheck = { name: 'precheck', taskDefinition: 'precheck:1', when: 'before-upgrade' };

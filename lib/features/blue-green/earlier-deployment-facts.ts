@@ -1,0 +1,65 @@
+// What a deployment that someone else made means for this rollout. It holds even where blue/green is switched off.
+import { listDeployments } from '../../aws/blue-green';
+import type { Aws } from '../../aws/clients';
+import { describeDatabases, describeInstances } from '../../aws/rds-databases';
+import { keyOfMember, openDeploymentsOn } from '../../core/databases/blue-green';
+import { type DatabaseKey, type Databases, primaryOf } from '../../core/databases/database';
+import type { Finding } from '../../core/errors';
+import type { BlueGreenRecord } from '../../core/journal';
+import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { logicalReplicationFinding, replicatesLogically } from './checks';
+import { describePartialSwitchover, resultAfter } from './result';
+import { isGreenServing, stayedOnBlue } from './switchover';
+
+/** The databases that have the production names now. After a partial switchover, renaming blue aside is not enough. */
+export async function readNames(
+  aws: Aws,
+  { plan, wasPartial }: BlueGreenRecord,
+): Promise<{ databases: Databases; stayed: DatabaseKey[] }> {
+  const databases = await describeDatabases(
+    aws,
+    plan.members.map(({ key }) => key),
+  );
+  const nameless = plan.members
+    .filter(({ key }) => wasPartial && !databases.has(key))
+    .map(({ blueResourceId }) => blueResourceId);
+  const survivors =
+    nameless.length > 0 ? await describeInstances(aws, aws.place.region, 'dbi-resource-id', nameless) : [];
+  return { databases, stayed: stayedOnBlue(plan, databases, survivors) };
+}
+
+export async function checkTasksUnderLogicalReplication(
+  { tree, work, switchover }: Draft,
+  { aws }: PlanContext,
+): Promise<Partial<Draft>> {
+  const blue = tree && primaryOf(tree);
+  if (!tree || !blue?.engine.includes('postgres') || !work.tasks || switchover) return {};
+  const findings: Finding[] = [];
+  for (const deployment of openDeploymentsOn(tree, await listDeployments(aws, blue.region))) {
+    const keys = [deployment.source, deployment.target].map((arn) => keyOfMember(arn) ?? '');
+    const found = await describeDatabases(aws, keys.filter(Boolean));
+    const [source, green] = keys.map((key) => found.get(key));
+    if (replicatesLogically(source ?? blue, deployment, green?.version))
+      findings.push(logicalReplicationFinding(deployment));
+  }
+  return { findings };
+}
+
+/** A partial switchover holds up every upgrade until it is mended. A whole one is reported again, while old blue is kept. */
+export async function checkEarlierSwitchover(
+  { tree, upgrade }: Draft,
+  { aws, state, journal }: PlanContext,
+): Promise<Partial<Draft>> {
+  if (!tree || !journal.blueGreen || !isGreenServing(journal.blueGreen, tree.databases)) return {};
+  const { plan, verified } = journal.blueGreen;
+  if (verified && (state.request.strategy !== 'blue-green' || state.progress.blueGreen)) return {};
+  const [deployment] = await listDeployments(aws, aws.place.region, plan.name);
+  if (verified) {
+    const isSame = deployment && upgrade?.upgradePath.target === plan.to;
+    return isSame ? { progress: { blueGreen: resultAfter(plan, deployment, verified.switchoverSeconds) } } : {};
+  }
+  const { stayed } = await readNames(aws, journal.blueGreen);
+  const finding = describePartialSwitchover(plan, stayed, deployment);
+  if (!finding) return {};
+  return upgrade ? { findings: [finding] } : { warnings: [finding.problem] };
+}
