@@ -80,8 +80,12 @@ function commandTables(): Record<string, string> {
       ]),
     ),
     flags: table(
-      ['Flag', 'Meaning', 'Commands'],
-      [...users].map(([cells, names]) => [...(JSON.parse(cells) as string[]), who(names)]),
+      ['Commands', 'Flag', 'Meaning'],
+      // The commands are named once, on the first of the flags that they share.
+      [...users].map(([cells, names], index, all) => [
+        who(names) === who(all[index - 1]?.[1] ?? []) ? '' : who(names),
+        ...(JSON.parse(cells) as string[]),
+      ]),
     ),
   };
 }
