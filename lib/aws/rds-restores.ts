@@ -6,22 +6,16 @@ import {
   RestoreDBInstanceToPointInTimeCommand,
   type RestoreDBInstanceToPointInTimeMessage,
 } from '@aws-sdk/client-rds';
-import type { Original } from '../core/databases/original';
+import { type Original, storageToRestore } from '../core/databases/original';
 import { type CopySpec, writerOfCopy } from '../core/databases/trial-copy';
 import type { Aws } from './clients';
 import { toTagList } from './tags';
 
-const GP3_BASELINE = { iops: 3000, throughput: 125 };
-
 type Settings = Partial<RestoreDBInstanceToPointInTimeMessage>;
 
-/** Giving any tag keeps the source's off the copy, so that nothing which selects by tag takes it for production. */
-
-/** RDS reports the speed of a small gp3 volume, and refuses to be told it. */
-function storageOf({ storageType: StorageType, iops = 0, storageThroughput = 0 }: Original): Settings {
-  if (StorageType?.startsWith('io')) return { StorageType, Iops: iops };
-  const isTuned = StorageType === 'gp3' && (iops > GP3_BASELINE.iops || storageThroughput > GP3_BASELINE.throughput);
-  return isTuned ? { StorageType, Iops: iops, StorageThroughput: storageThroughput } : { StorageType };
+function storageOf(original: Original): Settings {
+  const { type, iops, throughput } = storageToRestore(original);
+  return { StorageType: type, Iops: iops, StorageThroughput: throughput };
 }
 
 /** What is left out would take RDS's default, which for the network is the default VPC. */
@@ -34,6 +28,7 @@ function sharedSettings(spec: CopySpec): Settings {
     NetworkType: networkType,
     EnableIAMDatabaseAuthentication: hasIamAuthentication,
     DeletionProtection: false,
+    // Giving any tag keeps the source's off the copy, so that nothing which selects by tag takes it for production.
     Tags: toTagList(spec.tags),
   };
 }

@@ -18,7 +18,7 @@ import { STACK_OUTPUTS } from '../core/deployment';
 import type { RolloutRequest } from '../core/request/schema';
 import { type AssumableRole, type Settings, type Switches, switchesIn } from '../core/settings';
 import { TerraformGate } from '../features/terraform/graph';
-import { TrialDeletion } from '../features/trial/graph';
+import { TrialDeletion } from '../features/trial/deletion-construct';
 import { acknowledge } from './private/acknowledge';
 import { checkRoles } from './private/assumable-roles';
 import type { FunctionSpec } from './private/function-spec';

@@ -1,4 +1,5 @@
 import type { DatabaseRef } from './databases/database';
+import { withSuffix } from './databases/identifier';
 import { awsCommand } from './shell';
 
 export interface WayBackStep {
@@ -12,13 +13,6 @@ export interface WayBack {
   summary: string;
   steps: WayBackStep[];
   cautions: string[];
-}
-
-const MAX_IDENTIFIER_LENGTH = 63;
-
-/** A name beside the database's own. RDS refuses two hyphens in a row. */
-export function withSuffix(id: string, suffix: string): string {
-  return `${id.slice(0, MAX_IDENTIFIER_LENGTH - suffix.length - 1).replace(/-$/, '')}-${suffix}`;
 }
 
 /** The two renames that put `replacement` in the place of the database that has the name now. */

@@ -1,5 +1,6 @@
 import { parseArn } from '../arn';
 import { type DatabaseKey, type GroupKind, keyOfName, kindOfArn, type Tree } from './database';
+import { EXECUTION_TAG } from './tags';
 
 /** A blue/green deployment, as RDS last described it. Blue is production until the switchover, and green is its copy. */
 export interface BlueGreenDeployment {
@@ -55,6 +56,20 @@ export function keyOfMember(arn: string | undefined): DatabaseKey | undefined {
 
 export const isSwitchedOver = ({ status }: BlueGreenDeployment): boolean => status === 'SWITCHOVER_COMPLETED';
 
+/** A failure may show only in a row, and a partial switchover only in some of them. */
+export const statusesIn = ({ status, rows }: BlueGreenDeployment): (string | undefined)[] => [
+  status,
+  ...rows.map((row) => row.status),
+];
+
+/** Custom endpoints are not databases, so only their rows can tell that they were left behind. */
+export function endpointsOnBlue(deployment: BlueGreenDeployment | undefined): string[] {
+  const rows = deployment?.rows.filter(({ blue, status }) => !keyOfMember(blue) && status !== 'SWITCHOVER_COMPLETED');
+  return rows?.map(({ blue }) => blue.slice(blue.lastIndexOf(':') + 1)) ?? [];
+}
+
+export const productionKeysOf = ({ members }: BlueGreenPlan): DatabaseKey[] => members.map(({ key }) => key);
+
 export function greenKeysOf({ target, rows }: BlueGreenDeployment): DatabaseKey[] {
   return [...new Set([target, ...rows.map(({ green }) => green)].flatMap((arn) => keyOfMember(arn) ?? []))];
 }
@@ -80,7 +95,7 @@ export const DEPLOYMENT_NAME_PREFIX = 'rds-rollout-';
 
 /** The tags of a deployment that a rollout made. Green carries none of them, since RDS gives it blue's. */
 export const DEPLOYMENT_TAGS = {
-  execution: 'rds-rollout:execution',
+  execution: EXECUTION_TAG,
   database: 'rds-rollout:database',
   targetVersion: 'rds-rollout:target-version',
 } as const;

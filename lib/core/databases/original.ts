@@ -20,6 +20,19 @@ export interface Original extends DatabaseRef, Member, Configuration {
   isReplicated: boolean;
 }
 
+const GP3_BASELINE = { iops: 3000, throughput: 125 };
+
+/** The storage to ask for in a restore. RDS reports the speed of a small gp3 volume, and refuses to be told it. */
+export function storageToRestore({ storageType: type, iops = 0, storageThroughput: throughput = 0 }: Original): {
+  type?: string;
+  iops?: number;
+  throughput?: number;
+} {
+  if (type?.startsWith('io')) return { type, iops };
+  const isTuned = type === 'gp3' && (iops > GP3_BASELINE.iops || throughput > GP3_BASELINE.throughput);
+  return isTuned ? { type, iops, throughput } : { type };
+}
+
 function memberOf({ id, instanceClass, groups, configuration }: Database): Member {
   return { id, instanceClass, parameterGroup: groups.parameter?.name, isPublic: configuration?.isPublic };
 }

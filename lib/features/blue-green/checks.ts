@@ -49,11 +49,9 @@ export function* topologyFindings({ named, databases }: Tree): Generator<Finding
   }
   const fix = 'Delete or promote it first and recreate it afterwards, or set "strategy": "in-place".';
   for (const replica of lookUp(databases, named.replicas)) {
-    const what =
-      replica.region !== named.region
-        ? 'a cross-Region replica'
-        : (replica.kind === 'cluster' || named.kind === 'cluster') && 'a replica of another kind, or a replica cluster';
-    if (what)
+    const isRemote = replica.region !== named.region;
+    const what = isRemote ? 'a cross-Region replica' : 'a replica that is a cluster, or replicates from one';
+    if (isRemote || replica.kind === 'cluster' || named.kind === 'cluster')
       yield { problem: `${label(replica.key)} is ${what}, which a blue/green deployment does not take along.`, fix };
     for (const key of replica.replicas)
       yield { problem: `${label(key)} is a cascading replica, which blue/green deployments do not support.`, fix };
@@ -119,7 +117,7 @@ export function* consentFindings({ replication }: BlueGreenPlan, request: Rollou
   yield {
     problem:
       'Green would follow blue by logical replication. Until the switchover, production then refuses UPDATE and DELETE on ' +
-      'a table that has no primary key or replica identity, and any DDL or change to a large object ruins green.',
+      'a table that has no primary key or replica identity, and any DDL or change to a large object breaks green for good.',
     fix: 'Check the database with `rds-rollout sql precheck --strategy blue-green`, then add "logical-replication" to accept.',
   };
 }
@@ -179,7 +177,7 @@ export function replicatesLogically(
 
 export function logicalReplicationFinding({ name }: BlueGreenDeployment): Finding {
   return {
-    problem: `The blue/green deployment ${name} replicates this database logically, and a task that changes its schema would ruin green.`,
+    problem: `The blue/green deployment ${name} replicates this database logically, and a task that changes its schema would break green for good.`,
     fix: 'Finish the rollout that switches it over, or delete it (`rds-rollout cleanup` does that for one that a rollout made).',
   };
 }

@@ -3,19 +3,23 @@ import {
   type BlueGreenMember,
   type BlueGreenPlan,
   DEPLOYMENT_NAME_PREFIX,
+  GREEN_NAME,
   greenKeysOf,
   type ReplicationMethod,
 } from '../../core/databases/blue-green';
 import type { Catalog } from '../../core/databases/catalog';
 import { type Database, type GroupKind, isDefaultGroup, lookUp, type Tree } from '../../core/databases/database';
+import { withSuffix } from '../../core/databases/identifier';
 import { isSameMajor, majorOf } from '../../core/databases/versions';
 import { digest } from '../../core/digest';
 import type { BlueGreenRecord, PendingGroups } from '../../core/journal';
 import type { Twin } from './green';
 
+const MAX_NAME_LENGTH = 60;
+
 /** It depends on blue alone, so RDS itself refuses a second green, whoever asks and however often. */
 export function deploymentNameOf({ id, resourceId }: Database): string {
-  return `${DEPLOYMENT_NAME_PREFIX}${id.slice(0, 34).replace(/-$/, '')}-${digest(resourceId, 12)}`;
+  return withSuffix(`${DEPLOYMENT_NAME_PREFIX}${id}`, digest(resourceId, 12), MAX_NAME_LENGTH);
 }
 
 export function replicationMethodOf({ engine, version }: Database, target: string): ReplicationMethod {
@@ -27,7 +31,7 @@ export function replicationMethodOf({ engine, version }: Database, target: strin
 export function withoutGreen(tree: Tree, deployment: BlueGreenDeployment): Tree {
   const listed = new Set(greenKeysOf(deployment));
   const isGreen = ({ key, id }: Database): boolean =>
-    listed.has(key) || (deployment.status === 'PROVISIONING' && /-green-[a-z0-9]{6}$/.test(id));
+    listed.has(key) || (deployment.status === 'PROVISIONING' && GREEN_NAME.test(id));
   const databases = new Map<string, Database>();
   const visit = (database: Database): Database => {
     const greens = lookUp(tree.databases, database.replicas)

@@ -25,8 +25,10 @@ export function compareDowntime(
     physical: '',
     binlog: named.kind === 'cluster' ? ' It needs binary logging.' : '',
   };
+  const instances = [...tree.databases.values()].filter(({ kind }) => kind === 'instance');
+  const cost = `A second set of ${pluralize(instances.length, 'instance')} is billed until you delete the old one.`;
   return {
     inPlace: `reads and writes on ${named.id}, for as long as RDS takes to upgrade it.`,
-    blueGreen: `${switchoverDowntime(timeoutSeconds)}. A second set of ${pluralize([...tree.databases.values()].filter(({ kind }) => kind === 'instance').length, 'instance')} is billed until you delete the old one.${needs[replicationMethodOf(named, target)]}`,
+    blueGreen: `${switchoverDowntime(timeoutSeconds)}. ${cost}${needs[replicationMethodOf(named, target)]}`,
   };
 }

@@ -2,7 +2,7 @@
 import { listDeployments } from '../../aws/blue-green';
 import type { Aws } from '../../aws/clients';
 import { describeDatabases, describeInstances } from '../../aws/rds-databases';
-import { keyOfMember, openDeploymentsOn } from '../../core/databases/blue-green';
+import { keyOfMember, openDeploymentsOn, productionKeysOf } from '../../core/databases/blue-green';
 import { type DatabaseKey, type Databases, primaryOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
@@ -16,10 +16,7 @@ export async function readNames(
   aws: Aws,
   { plan, wasPartial }: BlueGreenRecord,
 ): Promise<{ databases: Databases; stayed: DatabaseKey[] }> {
-  const databases = await describeDatabases(
-    aws,
-    plan.members.map(({ key }) => key),
-  );
+  const databases = await describeDatabases(aws, productionKeysOf(plan));
   const nameless = plan.members
     .filter(({ key }) => wasPartial && !databases.has(key))
     .map(({ blueResourceId }) => blueResourceId);

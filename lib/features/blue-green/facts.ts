@@ -19,7 +19,7 @@ import {
 import { deploymentNameOf, planBlueGreen, withoutGreen } from './decisions';
 import { type Parameters, parameterFindings, parameterWarnings } from './parameter-checks';
 import { draftAdoption, draftCreation, versionsOnPath } from './plan';
-import { observe } from './proof-facts';
+import { observe } from './readiness-facts';
 import { switchoverWarnings } from './warnings';
 
 /** Finds the deployment that an earlier plan or rollout made, and takes its green out of the tree. */

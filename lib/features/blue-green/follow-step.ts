@@ -3,7 +3,7 @@ import { describeDeploymentEvents } from '../../aws/blue-green';
 import { AwsCallError, orRefusal } from '../../aws/call-error';
 import { setDeletionProtection } from '../../aws/rds-changes';
 import { describeEvents } from '../../aws/rds-events';
-import type { BlueGreenDeployment, BlueGreenPlan } from '../../core/databases/blue-green';
+import { type BlueGreenDeployment, type BlueGreenPlan, productionKeysOf } from '../../core/databases/blue-green';
 import { type Databases, lookUp } from '../../core/databases/database';
 import { isSameMajor } from '../../core/databases/versions';
 import { RolloutError } from '../../core/errors';
@@ -38,8 +38,7 @@ const IN_DOUBT_MS = 30 * SECOND;
 const CLOCK_SKEW_MS = 5 * SECOND;
 const LONGEST_TIMEOUT_SECONDS = 3600;
 
-const keysOf = ({ members }: BlueGreenPlan): string[] => members.map(({ key }) => key);
-/** A request with only tasks waits for a switchover, but does not answer for it. */
+/** A request with only tasks waits for a switchover, but neither reports it as its own nor fails on a rollback. */
 const isUpgrading = ({ state }: Step): boolean => state.request.targetVersion !== undefined;
 
 export function noteSwitching(step: Step, plan: BlueGreenPlan, at: number, isAdopted: boolean): void {
@@ -50,7 +49,7 @@ export function noteSwitching(step: Step, plan: BlueGreenPlan, at: number, isAdo
     blueGreen: resultInPhase(plan, 'switching', step.progress.blueGreen),
     databases: isKnown
       ? step.progress.databases
-      : withUpgradeStarted(step.progress.databases, keysOf(plan), at, isAdopted),
+      : withUpgradeStarted(step.progress.databases, productionKeysOf(plan), at, isAdopted),
   });
   step.noteUnfinished('blue-green', `A switchover was under way. ${bothSidesStay(plan)}`);
 }
@@ -93,7 +92,7 @@ export async function followSwitchover(
   return call?.isAccepted && isUpgrading(step) ? failOnRollback(step, record, deployment) : undefined;
 }
 
-/** Each try can stop writes, so only a person's new start leads to another. */
+/** Each try can stop writes, so the rollout never makes another by itself. */
 async function failOnRollback(
   step: Step,
   record: BlueGreenRecord,
@@ -101,16 +100,14 @@ async function failOnRollback(
 ): Promise<never> {
   const { plan, switchover = { at: step.now } } = record;
   const events = await describeEvents(step.aws, [plan.members[0].key], switchover.at - CLOCK_SKEW_MS);
-  const said = [
-    statusDetails ?? [],
-    events.map(({ message }) => message).filter((text) => /switchover/i.test(text)),
-  ].flat();
+  const said = events.map(({ message }) => message).filter((text) => /switchover/i.test(text));
+  if (statusDetails) said.unshift(statusDetails);
   await (await step.journal()).update({
     blueGreen: { ...record, switchover: { ...switchover, rollbackReportedBy: { ...step.attempt, at: step.now } } },
   });
   step.record({
     blueGreen: resultInPhase(plan, 'ready', step.progress.blueGreen),
-    databases: withUpgradeEnded(step.progress.databases, keysOf(plan), 'failed', step.now),
+    databases: withUpgradeEnded(step.progress.databases, productionKeysOf(plan), 'failed', step.now),
   });
   const lines = [
     'The switchover was rolled back, and production is still on blue. Writes may have stopped meanwhile, so it is not tried again.',
@@ -184,7 +181,10 @@ function report(
   seconds: number | undefined,
 ): PlanAgain {
   const blueGreen = { ...step.progress.blueGreen, ...resultAfter(plan, deployment, seconds) };
-  step.record({ blueGreen, databases: withUpgradeEnded(step.progress.databases, keysOf(plan), 'upgraded', step.now) });
+  step.record({
+    blueGreen,
+    databases: withUpgradeEnded(step.progress.databases, productionKeysOf(plan), 'upgraded', step.now),
+  });
   step.noteUnfinished('blue-green', oldBlueStays(blueGreen));
   return planAgain(
     `Switched over${seconds === undefined ? '' : ` in ${seconds} s`}: each production name is now green, on ${plan.to}.`,

@@ -24,7 +24,7 @@ import {
   twinsOf,
 } from './green';
 import type { GreenWork } from './plan';
-import { greenFailure, observe, REPAIR_OR_DELETE, waitForLag, waitOut } from './proof-facts';
+import { greenFailure, observe, REPAIR_OR_DELETE, waitForLag, waitOut } from './readiness-facts';
 import { greenStays, resultInPhase } from './result';
 
 export async function makeGreen(work: GreenWork, step: Step): Promise<WorkOutcome<GreenWork>> {

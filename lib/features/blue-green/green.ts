@@ -5,7 +5,7 @@ import {
   greenKeysOf,
   keyOfMember,
 } from '../../core/databases/blue-green';
-import { type Database, type Databases, lookUp, refOf } from '../../core/databases/database';
+import { type Database, type Databases, type GroupKind, lookUp, refOf } from '../../core/databases/database';
 import { describeReplication, needsOperator } from '../../core/databases/statuses';
 import { isSameVersion } from '../../core/databases/versions';
 
@@ -52,9 +52,10 @@ export function obstacleInDeployment(plan: BlueGreenPlan, observation: Observati
   const task = tasks.find((found) => found.status !== 'COMPLETED');
   if (task || !SWITCHABLE.includes(status))
     return { reason: `the deployment is ${status}${task ? `, at ${task.name}` : ''}` };
-  for (const row of rows.filter((found) => !SWITCHABLE.includes(found.status ?? ''))) {
+  const row = rows.find((found) => !SWITCHABLE.includes(found.status ?? ''));
+  if (row) {
     return {
-      reason: `the row of ${row.blue.split(':').pop()} is ${row.status ?? 'empty'}`,
+      reason: `the switchover status of ${row.blue.split(':').pop()} is ${row.status ?? 'empty'}`,
       isFinal: row.status?.startsWith('MISSING'),
     };
   }
@@ -89,6 +90,11 @@ export function obstacleInReplication(twins: readonly Twin[]): Obstacle | undefi
   return undefined;
 }
 
+function lacksGroup({ member, green }: Twin, kind: GroupKind): boolean {
+  const wanted = member.greenGroups[kind];
+  return wanted !== undefined && wanted !== green.groups[kind]?.name;
+}
+
 export interface GreenChange extends Twin {
   action: 'upgrade' | 'attach-group' | 'reboot';
 }
@@ -102,9 +108,7 @@ export function changesToGreen({ to }: BlueGreenPlan, twins: readonly Twin[]): G
   const replicas = behind.filter((twin) => twin !== twins[0]);
   if (behind.length > 0)
     return (replicas.length > 0 ? replicas : behind).map((twin) => ({ ...twin, action: 'upgrade' }));
-  const misplaced = twins.filter(
-    ({ member, green }) => ![undefined, green.groups.parameter?.name].includes(member.greenGroups.parameter),
-  );
+  const misplaced = twins.filter((twin) => lacksGroup(twin, 'parameter'));
   if (misplaced.length > 0) return misplaced.map((twin) => ({ ...twin, action: 'attach-group' }));
   const named = twins[0]?.green.partsPendingReboot ?? [];
   return twins
@@ -115,20 +119,22 @@ export function changesToGreen({ to }: BlueGreenPlan, twins: readonly Twin[]): G
     .map((twin) => ({ ...twin, action: 'reboot' }));
 }
 
+const STILL_TO_DO = {
+  upgrade: 'is not on the target version yet',
+  'attach-group': 'does not have its parameter group yet',
+  reboot: 'needs a reboot for its parameter group',
+};
+
 /** Everything but lag that must hold before a task runs on green, and again before the switchover. */
 export function obstacleToGreen(plan: BlueGreenPlan, observation: Observation): Obstacle | undefined {
   const twins = twinsOf(plan, observation);
   const [change] = changesToGreen(plan, twins);
   const applying = twins.find(({ green }) => green.groups.parameter?.status === 'applying');
-  const misfit = twins.find(
-    ({ member, green }) => ![undefined, green.groups.option?.name].includes(member.greenGroups.option),
-  );
+  const misfit = twins.find((twin) => lacksGroup(twin, 'option'));
   return (
     obstacleInDeployment(plan, observation) ??
     obstacleInStatus(twins.map(({ green }) => green)) ??
-    (change && {
-      reason: `${change.green.id} is on ${change.green.version}, with ${change.green.groups.parameter?.name} ${change.green.groups.parameter?.status}`,
-    }) ??
+    (change && { reason: `${change.green.id} ${STILL_TO_DO[change.action]}` }) ??
     (applying && { reason: `${applying.green.id} is taking on its parameter group` }) ??
     (misfit &&
       final(

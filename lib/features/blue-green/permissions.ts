@@ -6,7 +6,7 @@ import type { steps } from './steps';
 const CREATE = ['rds:CreateBlueGreenDeployment'];
 const GROUPS = ['pg:*', 'cluster-pg:*', 'og:*'];
 
-/** What RDS does with the caller's rights, to make green and to switch. It uses names of its own, which no pattern covers. */
+/** What RDS does with the caller's permissions, to make green and to switch. It uses names of its own, which no pattern covers. */
 const DONE_BY_RDS = [
   'rds:AddTagsToResource',
   'rds:CreateDBInstanceReadReplica',

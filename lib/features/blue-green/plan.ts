@@ -31,8 +31,8 @@ declare module '../../workflow/state' {
 
 declare module '../../workflow/planning/draft' {
   interface Draft {
-    /** Set once green is proved, so that the switchover may follow its tasks. */
-    readonly provedGreen?: BlueGreenPlan;
+    /** Set once green is ready, so that the switchover may follow its tasks. */
+    readonly readyGreen?: BlueGreenPlan;
   }
 }
 
@@ -72,7 +72,7 @@ export function draftCreation(plan: BlueGreenPlan, tree: Tree, { request, progre
   };
 }
 
-/** Each execution proves green for itself, lag included, before it runs a task there. */
+/** Each execution checks green for itself, lag included, before it runs a task there. */
 export function draftAdoption(
   plan: BlueGreenPlan,
   tree: Tree,
@@ -95,14 +95,14 @@ export function draftAdoption(
   );
   return {
     steps: { switchover: steps.switchover },
-    provedGreen: plan,
+    readyGreen: plan,
     switchover: { resourceId, green: { host, endpoints: Object.fromEntries(endpoints) } },
     work: { anotherPlan: true },
   };
 }
 
 /** It comes after the tasks' planner: the window and the approval are asked for only once green has passed its tasks. */
-export function planSwitchover({ provedGreen: plan, work }: Draft): Partial<Draft> {
+export function planSwitchover({ readyGreen: plan, work }: Draft): Partial<Draft> {
   return plan && !work.tasksOnGreen ? { disruption: 'primary', work: { switchover: { plan, goodPolls: 0 } } } : {};
 }
 

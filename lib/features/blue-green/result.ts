@@ -1,10 +1,14 @@
 // What a blue/green rollout tells people: in its result, and after a failure.
-import { type BlueGreenDeployment, type BlueGreenPlan, keyOfMember } from '../../core/databases/blue-green';
+import {
+  type BlueGreenDeployment,
+  type BlueGreenPlan,
+  endpointsOnBlue,
+  keyOfMember,
+} from '../../core/databases/blue-green';
 import { type DatabaseKey, refOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
 import type { BlueGreenResult } from '../../core/result';
 import { formatList } from '../../core/text';
-import { endpointsOnBlue } from './switchover';
 import { terraformCommands } from './terraform';
 import { wayBackToBlue } from './way-back';
 

@@ -1,7 +1,7 @@
-// Proves green once more and switches to it, or follows a switchover that was asked for earlier.
+// Checks green once more and switches to it, or follows a switchover that was asked for earlier.
 import { listDeployments, switchOver } from '../../aws/blue-green';
 import { AwsCallError, isBusyRefusal, orRefusal } from '../../aws/call-error';
-import type { BlueGreenDeployment } from '../../core/databases/blue-green';
+import { type BlueGreenDeployment, productionKeysOf, statusesIn } from '../../core/databases/blue-green';
 import { lookUp } from '../../core/databases/database';
 import { RolloutError } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
@@ -14,12 +14,11 @@ import { recordFor } from './decisions';
 import { followSwitchover, noteSwitching } from './follow-step';
 import { obstacleInStatus, obstacleToGreen, twinsOf } from './green';
 import type { SwitchoverWork } from './plan';
-import { observe, waitForLag, waitOut } from './proof-facts';
-import { hasFailedRows } from './switchover';
+import { observe, waitForLag, waitOut } from './readiness-facts';
 
 /** RDS has been seen to refuse a green that looked ready a moment before. */
 const GOOD_POLLS = 3;
-const PROOF_INTERVAL_SECONDS = 10;
+const GOOD_POLL_SECONDS = 10;
 const REFUSAL_PATIENCE_MS = 10 * MINUTE;
 
 export async function switchToGreen(work: SwitchoverWork, step: Step): Promise<WorkOutcome<SwitchoverWork>> {
@@ -36,18 +35,15 @@ export async function switchToGreen(work: SwitchoverWork, step: Step): Promise<W
   if (hold) return hold;
 
   const observation = await observe(step.aws, plan, deployment);
-  const blue = lookUp(
-    observation.databases,
-    plan.members.map(({ key }) => key),
-  );
+  const blue = lookUp(observation.databases, productionKeysOf(plan));
   const obstacle = obstacleToGreen(plan, observation) ?? obstacleInStatus(blue);
   const wait = obstacle ? waitOut(step, obstacle) : await waitForLag(step, plan, observation);
   if (wait) return { ...wait, ...unproved };
   const goodPolls = work.goodPolls + 1;
   if (goodPolls < GOOD_POLLS)
     return {
-      summary: 'Proving green again before the switchover.',
-      waitSeconds: PROOF_INTERVAL_SECONDS,
+      summary: 'Checking green again before the switchover.',
+      waitSeconds: GOOD_POLL_SECONDS,
       work: { plan, goodPolls },
     };
   return { ...(await send(step, recordFor(record, plan, twinsOf(plan, observation)), deployment)), ...unproved };
@@ -56,7 +52,11 @@ export async function switchToGreen(work: SwitchoverWork, step: Step): Promise<W
 async function send(step: Step, record: BlueGreenRecord, deployment: BlueGreenDeployment): Promise<Waiting> {
   const held = await step.journal();
   const timeoutSeconds = switchoverTimeoutSeconds(step.state.request);
-  const switchover = { at: step.now, timeoutSeconds, hadFailedRows: hasFailedRows(deployment) };
+  const switchover = {
+    at: step.now,
+    timeoutSeconds,
+    hadFailedRows: statusesIn(deployment).includes('SWITCHOVER_FAILED'),
+  };
   await held.update({ blueGreen: { ...record, switchover } });
   const reply = await orRefusal(switchOver(step.aws, deployment.id, timeoutSeconds));
   if (!(reply instanceof AwsCallError)) {
@@ -70,10 +70,10 @@ async function send(step: Step, record: BlueGreenRecord, deployment: BlueGreenDe
   const wait =
     mayPass && step.waitUpTo('refused', REFUSAL_PATIENCE_MS, `RDS does not take the switchover now: ${reply.reason}`);
   if (wait) return wait;
-  const since = mayPass ? ` for ${duration(REFUSAL_PATIENCE_MS)}` : '';
+  const howLong = mayPass ? ` for ${duration(REFUSAL_PATIENCE_MS)}` : '';
   throw new RolloutError(
     'SwitchoverFailed',
-    `RDS refused the switchover${since}, so production is still on blue. ${reply.message}`,
+    `RDS refused the switchover${howLong}, so production is still on blue. ${reply.message}`,
   );
 }
 

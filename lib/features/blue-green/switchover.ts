@@ -2,8 +2,7 @@ import {
   type BlueGreenDeployment,
   type BlueGreenMember,
   type BlueGreenPlan,
-  isSwitchedOver,
-  keyOfMember,
+  statusesIn,
 } from '../../core/databases/blue-green';
 import { type Database, type DatabaseKey, type Databases, lookUp, refOf } from '../../core/databases/database';
 import { isBelow } from '../../core/databases/versions';
@@ -17,19 +16,19 @@ export interface DeploymentEvent {
 export type SwitchoverVerdict = 'not-begun' | 'in-progress' | 'rolled-back' | 'ended';
 
 /**
- * What became of a switchover that was asked for. `ended` says nothing of who switched.
+ * What became of a switchover that was asked for. `ended` may mean that only some databases switched.
  *
  * @param events The deployment's events since the call.
- * @param call `hadFailedRows` when an earlier rollback had left its mark, which then says nothing of this call.
+ * @param call `hadFailedRows` if SWITCHOVER_FAILED showed before the call, so that it says nothing of this one.
  */
 export function judgeSwitchover(
   deployment: BlueGreenDeployment,
   events: readonly DeploymentEvent[],
   call: { hadFailedRows?: boolean; wasSeenInProgress?: boolean },
 ): SwitchoverVerdict {
-  const statuses = [deployment.status, ...deployment.rows.map(({ status }) => status)];
+  const statuses = statusesIn(deployment);
   if (statuses.includes('SWITCHOVER_IN_PROGRESS')) return 'in-progress';
-  if (isSwitchedOver(deployment) || statuses.includes('SWITCHOVER_COMPLETED')) return 'ended';
+  if (statuses.includes('SWITCHOVER_COMPLETED')) return 'ended';
   const isCanceled = events.some(({ message }) => /switchover.*cancel/i.test(message));
   const hasNewFailure = statuses.includes('SWITCHOVER_FAILED') && !call.hadFailedRows;
   return isCanceled || hasNewFailure || call.wasSeenInProgress ? 'rolled-back' : 'not-begun';
@@ -46,9 +45,6 @@ export function isRetry({ switchover }: BlueGreenRecord, attempt: Attempt, waiti
   return report.execution === attempt.execution || waitingSince >= report.at;
 }
 
-export const hasFailedRows = ({ status, rows }: BlueGreenDeployment): boolean =>
-  [status, ...rows.map((row) => row.status)].includes('SWITCHOVER_FAILED');
-
 /** By RDS's own events, from its last start to its completion. */
 export function switchoverSeconds(events: readonly DeploymentEvent[]): number | undefined {
   const [started, completed] = [/switchover started/i, /switchover completed/i].map((pattern) =>
@@ -58,7 +54,7 @@ export function switchoverSeconds(events: readonly DeploymentEvent[]): number | 
 }
 
 /**
- * The production names that have not passed to green: blue still has them, or has given them up to nobody.
+ * The production names that have not passed to green: blue still has them, or was renamed and nothing took its place.
  *
  * @param survivors Those of blue's instances that still exist, under any name.
  */
@@ -70,12 +66,6 @@ export function stayedOnBlue(
   const isStillBlue = ({ key, blueResourceId }: BlueGreenMember): boolean =>
     (databases.has(key) ? lookUp(databases, [key]) : survivors).some(({ resourceId }) => resourceId === blueResourceId);
   return members.filter(isStillBlue).map(({ key }) => key);
-}
-
-/** Custom endpoints are not databases, so only their rows can tell that they were left behind. */
-export function endpointsOnBlue(deployment: BlueGreenDeployment | undefined): string[] {
-  const rows = deployment?.rows.filter(({ blue, status }) => !keyOfMember(blue) && status !== 'SWITCHOVER_COMPLETED');
-  return rows?.map(({ blue }) => blue.slice(blue.lastIndexOf(':') + 1)) ?? [];
 }
 
 /** Whether green has the primary's name. A database that was restored or recreated under it is neither blue nor green. */

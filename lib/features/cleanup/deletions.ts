@@ -1,14 +1,17 @@
 import type { Database, DatabaseRef } from '../../core/databases/database';
+import { minuteOf, withSuffix } from '../../core/databases/identifier';
 import type { Snapshot } from '../../core/databases/snapshot';
 import { digest } from '../../core/digest';
-import { iso } from '../../core/time';
 import { FINAL_SNAPSHOT_PREFIX, type Leftover } from './leftovers';
+
+/** The resource id is kept, because a switchover can give the name to another database while a cleanup waits. */
+type Target = DatabaseRef & { resourceId: string };
 
 /** One call. Each is made only once the one before it has taken full effect. */
 export type Deletion =
-  | { action: 'remove-protection'; database: DatabaseRef }
-  | { action: 'take-snapshot'; database: DatabaseRef; snapshot: string }
-  | { action: 'delete-database'; database: DatabaseRef; snapshot?: string }
+  | { action: 'remove-protection'; database: Target }
+  | { action: 'take-snapshot'; database: Target; snapshot: string }
+  | { action: 'delete-database'; database: Target; snapshot?: string }
   | { action: 'delete-deployment'; id: string; name: string; green: DatabaseRef[]; deletesGreen: boolean }
   | { action: 'delete-snapshot'; snapshot: Pick<Snapshot, 'id' | 'database'> };
 
@@ -18,12 +21,10 @@ export interface DeletionOptions {
   skipFinalSnapshot?: boolean;
 }
 
-const refOf = ({ region, kind, id }: Database): DatabaseRef => ({ region, kind, id });
+const targetOf = ({ region, kind, id, resourceId }: Database): Target => ({ region, kind, id, resourceId });
 
-/** At most 63 characters, the limit for a cluster snapshot. */
 function finalSnapshotName({ id, resourceId }: Database, now: number): string {
-  const suffix = `${iso(now).replace(/\D/g, '').slice(0, 12)}-${digest([resourceId, now], 4)}`;
-  return `${`${FINAL_SNAPSHOT_PREFIX}${id}`.slice(0, 62 - suffix.length).replace(/-$/, '')}-${suffix}`;
+  return withSuffix(`${FINAL_SNAPSHOT_PREFIX}${id}`, `${minuteOf(now)}-${digest([resourceId, now], 4)}`);
 }
 
 /** The deployment goes last, so that a cleanup which is interrupted finds the rest again by it. */
@@ -40,15 +41,15 @@ export function deletionsOf(leftover: Leftover, { now, skipFinalSnapshot }: Dele
     .filter(
       ({ configuration, partOf, status }) => configuration?.hasDeletionProtection && !partOf && status !== 'deleting',
     )
-    .map((database) => ({ action: 'remove-protection', database: refOf(database) }));
+    .map((database) => ({ action: 'remove-protection', database: targetOf(database) }));
   if (kind === 'green') {
     // Deleting green with its deployment takes no final snapshot.
-    if (top && final) deletions.unshift({ action: 'take-snapshot', database: refOf(top), snapshot: final });
+    if (top && final) deletions.unshift({ action: 'take-snapshot', database: targetOf(top), snapshot: final });
   } else {
     for (const database of databases.filter(({ partOf, engine }) => !partOf || engine.startsWith('aurora')))
       deletions.push({
         action: 'delete-database',
-        database: refOf(database),
+        database: targetOf(database),
         snapshot: database === top ? final : undefined,
       });
   }
@@ -57,6 +58,6 @@ export function deletionsOf(leftover: Leftover, { now, skipFinalSnapshot }: Dele
   const deletesGreen = kind === 'green';
   return [
     ...deletions,
-    { action: 'delete-deployment', id, name, deletesGreen, green: deletesGreen ? databases.map(refOf) : [] },
+    { action: 'delete-deployment', id, name, deletesGreen, green: deletesGreen ? databases.map(targetOf) : [] },
   ];
 }

@@ -1,9 +1,11 @@
 import {
   type BlueGreenDeployment,
   DEPLOYMENT_TAGS,
+  endpointsOnBlue,
   GREEN_NAME,
   isMadeByRollout,
   OLD_BLUE_NAME,
+  statusesIn,
 } from '../../core/databases/blue-green';
 import { type Database, keyOfName, refOf } from '../../core/databases/database';
 import type { Snapshot } from '../../core/databases/snapshot';
@@ -94,11 +96,13 @@ function leftSnapshot(snapshot: Snapshot): Leftover {
 
 /** Green and old blue have production's tags, so only the deployment's rows tell which they are. */
 function leftOfDeployment(deployment: BlueGreenDeployment, facts: CleanupFacts): Leftover {
-  const { rows, status, tags, createdAt } = deployment;
-  const isSwitched = [status, ...rows.map((row) => row.status)].includes('SWITCHOVER_COMPLETED');
+  const { rows, tags, createdAt } = deployment;
+  const isSwitched = statusesIn(deployment).includes('SWITCHOVER_COMPLETED');
   const [side, gone] = isSwitched ? (['blue', 'MISSING_SOURCE'] as const) : (['green', 'MISSING_TARGET'] as const);
   const arns = rows.filter((row) => row.status !== gone).map((row) => row[side]);
-  const databases = inDeletionOrder(facts.databases.filter(({ arn }) => arns.includes(arn)));
+  // Once old blue is gone, a later switchover can give its name to a database that is newer than the deployment.
+  const isTooNew = (database: Database): boolean => isSwitched && (database.createdAt ?? 0) > (createdAt ?? Infinity);
+  const databases = inDeletionOrder(facts.databases.filter((found) => arns.includes(found.arn) && !isTooNew(found)));
   const kind = isSwitched ? (databases.length > 0 ? 'old-blue' : 'deployment') : 'green';
   const leftover: Leftover = {
     kind,
@@ -115,19 +119,17 @@ function leftOfDeployment(deployment: BlueGreenDeployment, facts: CleanupFacts):
 
 function* deploymentObstacles(
   { kind, of, databases }: Leftover,
-  { status, source, createdAt = Infinity }: BlueGreenDeployment,
+  deployment: BlueGreenDeployment,
   facts: CleanupFacts,
 ): Generator<string> {
-  if (status === 'SWITCHOVER_IN_PROGRESS') yield 'Its switchover is in progress.';
+  if (deployment.status === 'SWITCHOVER_IN_PROGRESS') yield 'Its switchover is in progress.';
+  for (const name of kind === 'old-blue' ? endpointsOnBlue(deployment) : [])
+    yield `The switchover left the custom endpoint ${name} on it. Move that, then delete these yourself.`;
   const productionNames = facts.deployments.flatMap(({ tags }) => tags[DEPLOYMENT_TAGS.database] ?? []);
   const leftName = kind === 'green' ? GREEN_NAME : OLD_BLUE_NAME;
-  for (const { id, createdAt: madeAt = 0 } of databases) {
+  for (const { id } of databases)
     if (!leftName.test(id) || productionNames.includes(id)) yield `${id} bears a production name.`;
-    // Once old blue is gone, a later switchover can give its name to another database.
-    else if (kind === 'old-blue' && madeAt > createdAt)
-      yield `${id} is newer than the deployment, so it is not its old blue.`;
-  }
-  const { kind: productionKind } = refOf(keyOfName(source, '', 'instance'));
+  const { kind: productionKind } = refOf(keyOfName(deployment.source, '', 'instance'));
   const production = facts.databases.find((database) => database.id === of && database.kind === productionKind);
   if (databases.length > 0 && (!production || production.status === 'deleting'))
     yield `No database is serving as ${of}, so this may be the only one with its data.`;

@@ -23,7 +23,7 @@ export async function advance(aws: Aws, deletion: Deletion): Promise<boolean> {
   }
   const key = keyOf(deletion.database);
   const database = (await describeDatabases(aws, [key])).get(key);
-  if (!database) return true;
+  if (database?.resourceId !== deletion.database.resourceId) return true;
   if (deletion.action === 'take-snapshot') return takeSnapshot(aws, database, deletion.snapshot);
   if (deletion.action === 'remove-protection') {
     if (!database.configuration?.hasDeletionProtection) return true;
@@ -34,7 +34,7 @@ export async function advance(aws: Aws, deletion: Deletion): Promise<boolean> {
   return false;
 }
 
-/** A refusal is borne if the database is busy for now, or if the SDK repeated a call that had taken effect. */
+/** A refusal is no failure if the database is busy for now, or if the SDK repeated a call that had taken effect. */
 async function whenFree(aws: Aws, database: Database, call: () => Promise<unknown>): Promise<void> {
   const reply = await orRefusal(call());
   if (!(reply instanceof AwsCallError) || (isBusyRefusal(reply) && isBusy(database))) return;

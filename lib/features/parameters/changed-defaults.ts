@@ -53,7 +53,7 @@ export function lockOutWarnings(before: Parameters, after: Parameters, family: s
 /** The first family of each engine in which AWS documents `rds.force_ssl` as 1 by default. */
 const FIRST_TO_REQUIRE_TLS = ['postgres15', 'aurora-postgresql17'];
 
-/** For a move to a default group whose values were not read, since only `carryParameters` brings the right to. */
+/** For a move to a default group whose values were not read, since only `carryParameters` has the permission to. */
 export function knownLockOutWarnings({ type, current, steps }: GroupMove): string[] {
   // Aurora has the parameter only in the cluster's group.
   if (type === 'parameter' && current.family.startsWith('aurora')) return [];

@@ -16,7 +16,7 @@ const OWN_NAME = new RegExp(
   `^${GROUP_PREFIX}(.+)(?:-aurora-|(?<!-aurora)-)(?:postgres|mysql|mariadb|oracle|sqlserver|db2)[a-z0-9-]*-([0-9a-f]{${DIGEST_LENGTH}})$`,
 );
 
-/** The user's group at the start of a line of carried ones. */
+/** The user's own group that a carried one came from, over however many majors. */
 const originOf = (name: string): string => OWN_NAME.exec(name)?.[1] ?? name;
 
 export const hasOwnName = (name: string): boolean => OWN_NAME.test(name);

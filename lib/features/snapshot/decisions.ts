@@ -1,7 +1,8 @@
 import type { Database } from '../../core/databases/database';
+import { MAX_IDENTIFIER_LENGTH, minuteOf } from '../../core/databases/identifier';
 import { digest } from '../../core/digest';
 import type { SnapshotRecord } from '../../core/journal';
-import { HOUR, iso } from '../../core/time';
+import { HOUR } from '../../core/time';
 
 const FRESH_MS = HOUR;
 
@@ -9,10 +10,10 @@ const FRESH_MS = HOUR;
 const SUFFIX = /-(\d{12})-[0-9a-f]{6}$/;
 const SUFFIX_LENGTH = 20;
 
-const minuteOf = (time: number): string => iso(time).replace(/\D/g, '').slice(0, 12);
-
 function prefixOf({ id, version }: Pick<Database, 'id' | 'version'>): string {
-  return `${`rollout-${id}-${version}`.slice(0, 63 - SUFFIX_LENGTH)}-`.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  return `${`rollout-${id}-${version}`.slice(0, MAX_IDENTIFIER_LENGTH - SUFFIX_LENGTH)}-`
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-');
 }
 
 /** At most 63 characters, the limit for a cluster snapshot, with no dot and no doubled hyphen. */

@@ -6,11 +6,9 @@ import type { RolloutResult } from '../../core/result';
 import { formatList } from '../../core/text';
 import type { WayBack } from '../../core/way-back';
 import { isSnapshotFrom } from './decisions';
-import { type RestorePoint, wayBack } from './way-back';
+import { type RestorePoint, wayBack, withoutSteps } from './way-back';
 
 type Rollout = Pick<RolloutResult, 'original' | 'databases' | 'snapshots' | 'targetVersion' | 'plan'>;
-
-const withoutSteps = (summary: string): WayBack => ({ summary, steps: [], cautions: [] });
 
 function wayBackTo(original: Original, target: string, point: RestorePoint): WayBack {
   const { engine, version } = original;

@@ -1,22 +1,22 @@
-import type { Original } from '../../core/databases/original';
+import { withSuffix } from '../../core/databases/identifier';
+import { type Original, storageToRestore } from '../../core/databases/original';
 import { type AwsOptions, awsCommand } from '../../core/shell';
-import { swapNames, type WayBack, withSuffix } from '../../core/way-back';
+import { swapNames, type WayBack } from '../../core/way-back';
 
 /** A snapshot's name, or a time that the automated backups cover. */
 export type RestorePoint = { snapshot: string } | { time: string };
 
-/** RDS reports the throughput of small gp3 volumes, and refuses to be told it. */
-function storageOptions({ storageType, iops }: Original): AwsOptions {
-  return { 'storage-type': storageType, iops: storageType?.startsWith('io') ? iops : undefined };
-}
+export const withoutSteps = (summary: string): WayBack => ({ summary, steps: [], cautions: [] });
 
 function sharedOptions(original: Original): AwsOptions {
+  const storage = storageToRestore(original);
   return {
     'db-subnet-group-name': original.subnetGroup,
     'vpc-security-group-ids': original.securityGroups,
     port: original.port,
     'network-type': original.networkType,
-    ...storageOptions(original),
+    'storage-type': storage.type,
+    iops: storage.iops,
     'enable-iam-database-authentication': original.hasIamAuthentication || undefined,
     'enable-cloudwatch-logs-exports': original.logExports,
     'deletion-protection': original.hasDeletionProtection || undefined,
@@ -30,6 +30,7 @@ function restoreInstance(original: Original, point: RestorePoint, name: string):
     'db-instance-class': original.instanceClass,
     'db-parameter-group-name': original.parameterGroup,
     'option-group-name': original.optionGroup,
+    'storage-throughput': storageToRestore(original).throughput,
     'multi-az': original.isMultiAz || undefined,
     // Left out, it may default to true.
     'publicly-accessible': original.isPublic ?? false,
@@ -104,15 +105,10 @@ function* cautionsOn({ id, isReplicated }: Original, point: RestorePoint): Gener
 }
 
 /** RDS has no downgrade, so the way back is to restore the old version beside the new and swap their names. */
-export function wayBack(original: Original, point: RestorePoint | undefined): WayBack {
+export function wayBack(original: Original, point: RestorePoint): WayBack {
   const { id, kind, version } = original;
-  if (!point || ('time' in point && !original.hasBackups)) {
-    return {
-      summary: `There is no way back: ${id} has no backups, and no snapshot was taken.`,
-      steps: [],
-      cautions: [],
-    };
-  }
+  if ('time' in point && !original.hasBackups)
+    return withoutSteps(`There is no way back: ${id} has no backups, and no snapshot was taken.`);
   const name = withSuffix(id, 'restored');
   const source = 'snapshot' in point ? `the snapshot ${point.snapshot}` : `its backups as of ${point.time}`;
   const restore = kind === 'cluster' ? restoreCluster : restoreInstance;

@@ -1,5 +1,6 @@
 import { executionName } from '../../core/arn';
 import { type Database, primaryOf, type Tree } from '../../core/databases/database';
+import { withSuffix } from '../../core/databases/identifier';
 import { originalOf } from '../../core/databases/original';
 import type { Snapshot } from '../../core/databases/snapshot';
 import { isSettling, needsOperator } from '../../core/databases/statuses';
@@ -31,8 +32,7 @@ export const optionsOf = ({ trial }: RolloutRequest): TrialOptions => (typeof tr
 
 /** The same for every attempt of one execution, so that a repeated call cannot make a second copy. */
 export function copyName(source: string, execution: string): string {
-  const suffix = `-${digest(execution, 10)}`;
-  return `${`${TRIAL_COPY_PREFIX}${source}`.slice(0, MAX_NAME_LENGTH - suffix.length).replace(/-$/, '')}${suffix}`;
+  return withSuffix(`${TRIAL_COPY_PREFIX}${source}`, digest(execution, 10), MAX_NAME_LENGTH);
 }
 
 /** Nobody uses a copy, so it needs no pause and no way back, and it is always upgraded in place. */

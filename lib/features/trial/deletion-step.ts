@@ -14,14 +14,14 @@ import {
   type DeletionOrder,
   decideDeletion,
   LATE_RESTORE_MS,
-  secondsUntilNextLook,
+  secondsUntilNextPoll,
   type TrialEnding,
 } from './deletion';
 
-/** What the deleting state machine passes from one look to the next. */
+/** What the deleting state machine passes from one poll to the next. */
 export interface DeletionState extends DeletionOrder {
-  firstLookAt?: number;
-  failedLooks?: number;
+  firstPollAt?: number;
+  failedPolls?: number;
   isDone?: boolean;
   waitSeconds?: number;
 }
@@ -31,29 +31,29 @@ interface DeletionEvent {
   state: DeletionState;
 }
 
-/** Every error of this function raises the alarm, so faults that pass are borne for this many looks in a row. */
-const MAX_FAILED_LOOKS = 30;
+/** Every error of this function raises the alarm, so transient faults are tolerated for this many polls in a row. */
+const MAX_FAILED_POLLS = 30;
 
-/** One look: waits for the trial to end however it ends, then deletes what there is of its copy. */
+/** One poll: waits for the trial to end however it ends, then deletes what there is of its copy. */
 export async function deleteCopy({ execution, state: before }: DeletionEvent): Promise<DeletionState> {
   const now = Date.now();
-  const { firstLookAt = now, failedLooks = 0 } = before;
-  const state = { ...before, firstLookAt, failedLooks: 0, isDone: false };
+  const { firstPollAt = now, failedPolls = 0 } = before;
+  const state = { ...before, firstPollAt, failedPolls: 0, isDone: false };
   try {
-    const ending = await endingOf(state.trial, firstLookAt, now);
-    if (!ending) return { ...state, waitSeconds: secondsUntilNextLook(now - firstLookAt) };
+    const ending = await endingOf(state.trial, firstPollAt, now);
+    if (!ending) return { ...state, waitSeconds: secondsUntilNextPoll(now - firstPollAt) };
     return { ...state, ...(await deleteRemains(state, ending, now)) };
   } catch (error) {
-    if (!(error instanceof AwsCallError && error.isTransient) || failedLooks >= MAX_FAILED_LOOKS) throw error;
+    if (!(error instanceof AwsCallError && error.isTransient) || failedPolls >= MAX_FAILED_POLLS) throw error;
     console.warn({ execution: execution.Id, problem: error.message });
-    return { ...state, failedLooks: failedLooks + 1, waitSeconds: DELETION_POLL_SECONDS };
+    return { ...state, failedPolls: failedPolls + 1, waitSeconds: DELETION_POLL_SECONDS };
   }
 }
 
-async function endingOf(trial: string, firstLookAt: number, now: number): Promise<TrialEnding | undefined> {
+async function endingOf(trial: string, firstPollAt: number, now: number): Promise<TrialEnding | undefined> {
   const found = await findExecution(trial);
   // A new execution may not be found yet, and an old one goes with its state machine.
-  if (!found) return now - firstLookAt < LATE_RESTORE_MS ? undefined : { at: firstLookAt, isSuccess: false };
+  if (!found) return now - firstPollAt < LATE_RESTORE_MS ? undefined : { at: firstPollAt, isSuccess: false };
   return isRunning(found)
     ? undefined
     : { at: found.stopDate?.getTime() ?? now, isSuccess: found.status === 'SUCCEEDED' };

@@ -40,8 +40,8 @@ export const LATE_RESTORE_MS = 6 * MINUTE;
 export const OVERDUE_MS = 2 * HOUR;
 export const DELETION_POLL_SECONDS = 60;
 
-/** Looks grow rarer, up to one in half an hour, so that the 25,000 events of a history last about eight weeks. */
-export function secondsUntilNextLook(trialAgeMs: number): number {
+/** Polls grow rarer, up to one in half an hour, so that the 25,000 events of a history last about eight weeks. */
+export function secondsUntilNextPoll(trialAgeMs: number): number {
   return Math.round(Math.min(Math.max(trialAgeMs / 20, MINUTE), 30 * MINUTE) / SECOND);
 }
 

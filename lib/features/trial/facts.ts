@@ -28,7 +28,7 @@ async function planTrial(planners: readonly Planner[], context: PlanContext): Pr
   const spec = copySpec(tree, state.request, execution, latestSnapshot(source, snapshots));
   const productionEndpoints = endpointsOf(tree);
 
-  // The tasks are checked as they will be on the copy, whose endpoint is not known yet. It has no past in the table.
+  // The tasks are checked as they will be on the copy, whose endpoint is not known yet. It has no journal or ledger.
   const copy = aimAt(spec.id, productionEndpoints);
   const planFor = (request: RolloutRequest): Promise<Draft> =>
     draftPlan(planners, {

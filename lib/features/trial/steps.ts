@@ -1,3 +1,135 @@
-import { restore } from './restore-step';
+import { AwsCallError, isBusyRefusal, orRefusal } from '../../aws/call-error';
+import { startExecution } from '../../aws/executions';
+import { describeDatabases } from '../../aws/rds-databases';
+import { describeEvents } from '../../aws/rds-events';
+import { createWriter, restoreCopy } from '../../aws/rds-restores';
+import { executionArnOf } from '../../core/arn';
+import { type Database, keyOf } from '../../core/databases/database';
+import { type CopySpec, refOfCopy, writerOfCopy } from '../../core/databases/trial-copy';
+import { RolloutError } from '../../core/errors';
+import { logExcerpt } from '../../core/log-excerpt';
+import { describeCopysFate } from '../../core/progress/trial-summary';
+import { upgradeTimeout } from '../../core/request/defaults';
+import { duration, SECOND } from '../../core/time';
+import type { TrialResult } from '../../core/trial-result';
+import { defineStep } from '../../workflow/handler';
+import type { Discovered, Locked } from '../../workflow/state';
+import type { Done, Step } from '../../workflow/step';
+import { aimAt, type CopyWork, describeOrigin, optionsOf, requestOnCopy, restoreStage } from './decisions';
+import type { DeletionOrder } from './deletion';
+
+type Planned = Discovered & Pick<Locked, 'work'>;
+
+/** Makes the copy, and then points the rest of the workflow at it. */
+const restore = defineStep<Planned, Partial<Planned>>(async (step) => {
+  const work = step.state.work.copy as CopyWork;
+  const { spec } = work;
+  const waitedMs = step.waited('restore');
+  const stop = await step.stopRequest();
+  if (stop) throw stop;
+
+  const copyKey = keyOf(refOfCopy(spec));
+  const writerKey = keyOf({ ...refOfCopy(spec), kind: 'instance', id: writerOfCopy(spec) });
+  const found = await describeDatabases(step.aws, spec.original.members.length > 0 ? [copyKey, writerKey] : [copyKey]);
+  const stage = restoreStage(found.get(copyKey), found.get(writerKey));
+  if (stage.is === 'ready') return pointAtCopy(step, work, stage, waitedMs);
+  if (stage.is === 'broken') throw await restoreFailed(step, stage.database, step.now - waitedMs);
+  const refusal =
+    stage.is === 'under-way' ? undefined : await create(step, spec, stage.is === 'absent' ? restoreCopy : createWriter);
+
+  const doing =
+    found.has(writerKey) || stage.is === 'without-writer'
+      ? 'Giving the copy an instance'
+      : `Making the copy ${spec.id} from ${describeOrigin(spec)}`;
+  const wait = step.waitUpTo(
+    'restore',
+    upgradeTimeout(step.state.request),
+    `${doing}.${refusal ? ` ${refusal}` : ''}`,
+    { laterWaits: 1 },
+  );
+  if (wait) return wait;
+  throw new RolloutError(
+    'RestoreFailed',
+    `The copy is not ready after ${duration(waitedMs)}. ${refusal ?? 'Raise upgradeTimeoutMinutes, and start the trial again.'}`,
+  );
+});
+
+function record(step: Step<Planned>, spec: CopySpec, seen: Partial<TrialResult> = {}): void {
+  const { keepHours = 0 } = optionsOf(step.state.request);
+  const { id, version } = spec.original;
+  const trial = {
+    copy: spec.id,
+    sourceVersion: version,
+    restoredFrom: describeOrigin(spec),
+    keepHours,
+    upgrades: [],
+    ...seen,
+  };
+  step.record({ trial, hasChanged: true });
+  step.noteUnfinished('trial', `This was a trial, and ${id} was not changed. ${describeCopysFate(trial)}`);
+}
+
+/**
+ * The copy's deletion is under way before the copy is asked for, so nothing that ends the trial can leave it behind.
+ * Gives RDS's words if it refuses for now.
+ */
+async function create(step: Step<Planned>, spec: CopySpec, call: typeof restoreCopy): Promise<string | undefined> {
+  const { state, attempt, aws } = step;
+  const { keepHours = 0 } = optionsOf(state.request);
+  const order: DeletionOrder = { trial: attempt.execution, place: state.place, copy: refOfCopy(spec), keepHours };
+  // The deletion for an earlier attempt may have ended before this redrive.
+  const name = `${spec.id}-${attempt.redrives}`;
+  if (!(await startExecution(executionArnOf(process.env.DELETION_ARN ?? '', name), order))) {
+    throw new RolloutError(
+      'RestoreFailed',
+      `The execution ${name}, which was to delete the copy, has been ended, so no more is created. Run "rds-rollout cleanup", then start the trial again.`,
+    );
+  }
+  record(step, spec);
+  const reply = await orRefusal(call(aws, spec));
+  if (!(reply instanceof AwsCallError) || /AlreadyExists/.test(reply.code)) return undefined;
+  if (isBusyRefusal(reply)) return reply.message;
+  const fix = /Quota/.test(reply.code) ? 'Delete what is not needed, or raise the quota' : 'Remove the cause';
+  throw new RolloutError('RestoreFailed', `${reply.message} ${fix}, then start the trial again.`);
+}
+
+async function restoreFailed(
+  { aws }: Step<Planned>,
+  { id, key, status }: Database,
+  since: number,
+): Promise<RolloutError> {
+  const events = (await describeEvents(aws, [key], since)).map(({ message }) => message);
+  const said = events.length > 0 ? `\nRDS's events:\n${logExcerpt(events)}` : '';
+  return new RolloutError(
+    'RestoreFailed',
+    `The copy ${id} is ${status}. Remove the cause, then start the trial again.${said}`,
+  );
+}
+
+/** From here on the state names only the copy: its lock, its journal and its ledger, and no other database is allowed. */
+function pointAtCopy(
+  step: Step<Planned>,
+  { spec, productionEndpoints }: CopyWork,
+  { copy, host }: { copy: Database; host: string },
+  waitedMs: number,
+): Done<Partial<Planned>> {
+  const { request, settings, place, subject } = step.state;
+  record(step, spec, { restoreSeconds: Math.round(waitedMs / SECOND), endpoint: host });
+  step.record({ outcome: 'trial', databases: [] });
+  return {
+    summary: `The copy ${copy.id} is ready.`,
+    adds: {
+      work: {},
+      request: { ...requestOnCopy(request), database: copy.id },
+      settings: { ...settings, databases: [`${copy.id}*`], databaseTags: undefined },
+      subject: {
+        named: { key: copy.key, resourceId: copy.resourceId },
+        copyOf: subject.named?.key,
+        lockIds: [`${place.account}/${copy.key}`],
+        copy: aimAt(host, productionEndpoints),
+      },
+    },
+  };
+}
 
 export const steps = { restoreCopy: restore };

@@ -69,6 +69,11 @@ test.each([
     ['delete-deployment'],
   ],
   [
+    'only the deployment, when a newer database has the name of its old blue',
+    { ...SWITCHED, databases: listed([APP, { id: 'app-old1' }], { createdAt: 9 }) },
+    ['delete-deployment'],
+  ],
+  [
     "a trial's clone, with no snapshot",
     { databases: listed([aurora('rds-rollout-trial-app')], { tags: TRIAL }) },
     ['delete-database rds-rollout-trial-app-1', 'delete-database rds-rollout-trial-app'],
@@ -108,9 +113,19 @@ test.each([
     /No database is serving as app/,
   ],
   [
-    'a newer database of the same name',
-    { ...SWITCHED, databases: listed([APP, { id: 'app-old1' }], { createdAt: 9 }) },
-    /is newer than/,
+    'old blue that still has a custom endpoint of production',
+    {
+      ...SWITCHED,
+      deployments: [
+        deployment(
+          DONE,
+          ['app-old1', 'app'],
+          ['read-old1', 'read'],
+          ['reports', '', 'SWITCHOVER_FAILED', 'cluster-endpoint'],
+        ),
+      ],
+    },
+    /custom endpoint reports/,
   ],
   [
     'a replica that the deployment does not know',

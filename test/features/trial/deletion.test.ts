@@ -1,5 +1,5 @@
 import { HOUR, MINUTE } from '../../../lib/core/time';
-import { decideDeletion, secondsUntilNextLook } from '../../../lib/features/trial/deletion';
+import { decideDeletion, secondsUntilNextPoll } from '../../../lib/features/trial/deletion';
 
 const tags = { 'rds-rollout:trial-of': 'app' };
 const COPY = 'rds-rollout-trial-app';
@@ -40,7 +40,7 @@ test.each([
     { databases: [database({ tags: {} })], sinceEnd: 3 * HOUR },
     { deletes: [], isOverdue: true },
   ],
-  ['nothing after an abort, but looks again for a late restore', { sinceEnd: MINUTE }, { isDone: false }],
+  ['nothing after an abort, but polls again for a late restore', { sinceEnd: MINUTE }, { isDone: false }],
   ['nothing, long after an abort', { sinceEnd: HOUR, keepHours: 24 }, { isDone: true }],
   ['nothing after a success, once it is gone', { isSuccess: true }, { isDone: true }],
 ])('the deletion takes %s', (_, facts, expected) => {
@@ -48,7 +48,7 @@ test.each([
 });
 
 test('a trial of four weeks leaves room in the history of its deletion', () => {
-  let looks = 0;
-  for (let age = 0; age < 28 * 24 * HOUR; age += secondsUntilNextLook(age) * 1000) looks += 1;
-  expect(looks * 10).toBeLessThan(20_000);
+  let polls = 0;
+  for (let age = 0; age < 28 * 24 * HOUR; age += secondsUntilNextPoll(age) * 1000) polls += 1;
+  expect(polls * 10).toBeLessThan(20_000);
 });

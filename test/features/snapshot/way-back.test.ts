@@ -1,5 +1,5 @@
-import { snapshotName } from '../../lib/features/snapshot/decisions';
-import { wayBackAfter, wayBackBefore } from '../../lib/features/snapshot/restore-point';
+import { snapshotName } from '../../../lib/features/snapshot/decisions';
+import { wayBackAfter, wayBackBefore } from '../../../lib/features/snapshot/restore-point';
 
 const at = (time) => `2026-03-02T${time}:00.000Z`;
 const APP = { id: 'app', region: 'us-east-2', kind: 'instance' };
@@ -20,6 +20,15 @@ test('of several snapshots, it restores the last one of the old version from bef
   expect(after({ snapshots: [snapshotOn('13.20', '11:00')] }).steps[0].commands[0]).toContain(
     `--restore-time ${at('12:00')}`,
   );
+});
+
+test.each([
+  [{ storageType: 'gp3', iops: 3000, storageThroughput: 125 }, []],
+  [{ storageType: 'gp3', iops: 20_000, storageThroughput: 800 }, ['--storage-throughput 800', '--iops 20000']],
+  [{ storageType: 'io2', iops: 5000 }, ['--iops 5000']],
+])('storage of %j is restored with %j', (storage, options) => {
+  const [restore] = after({ original: { ...ORIGINAL, ...storage } }).steps[0].commands;
+  expect(restore.match(/--(iops|storage-throughput) \d+/g) ?? []).toEqual(options);
 });
 
 test('a name of the greatest length leaves room for the names beside it', () => {

@@ -1,7 +1,12 @@
 import type { Aws } from '../../aws/clients';
 import { latestPoints } from '../../aws/metrics';
 import { describeDatabases } from '../../aws/rds-databases';
-import { type BlueGreenDeployment, type BlueGreenPlan, greenKeysOf } from '../../core/databases/blue-green';
+import {
+  type BlueGreenDeployment,
+  type BlueGreenPlan,
+  greenKeysOf,
+  productionKeysOf,
+} from '../../core/databases/blue-green';
 import { RolloutError } from '../../core/errors';
 import { lagTimeout, upgradeTimeout } from '../../core/request/defaults';
 import { duration, MINUTE } from '../../core/time';
@@ -16,13 +21,8 @@ export const REPAIR_OR_DELETE =
   'Remove the cause, and start again. If green cannot be repaired, first delete green with `rds-rollout cleanup`.';
 
 /** A deployment, with blue and green. Their databases are read only once RDS has done its part. */
-export async function observe(
-  aws: Aws,
-  { members }: BlueGreenPlan,
-  deployment: BlueGreenDeployment,
-): Promise<Observation> {
-  const keys =
-    deployment.status === 'PROVISIONING' ? [] : [...members.map(({ key }) => key), ...greenKeysOf(deployment)];
+export async function observe(aws: Aws, plan: BlueGreenPlan, deployment: BlueGreenDeployment): Promise<Observation> {
+  const keys = deployment.status === 'PROVISIONING' ? [] : [...productionKeysOf(plan), ...greenKeysOf(deployment)];
   return { deployment, databases: await describeDatabases(aws, keys) };
 }
 
