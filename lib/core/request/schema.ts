@@ -2,19 +2,10 @@ import * as z from 'zod';
 import { REGION_CODE } from '../arn';
 import { LIMITS } from '../limits';
 import { endsBeforeItStarts, isTimeZone, isWeeklyRange, WEEK_MINUTES } from '../window';
+import { flag, minutes, securityGroups, taskName, text, wholeNumber } from './field-schemas';
+import { ecsSchema, taskSchema } from './task-schema';
 
-/** A string of a known form. `expected` completes the sentence "It must be ...". */
-const text = (pattern: RegExp, expected: string): z.ZodString =>
-  z.string({ error: expected }).trim().regex(pattern, { error: expected });
-
-const minutes = (most: number, least = 1): z.ZodInt => {
-  const error = `a whole number of minutes from ${least} to ${most}`;
-  return z.int({ error }).min(least, { error }).max(most, { error });
-};
-
-const flag = z.boolean({ error: 'true or false, without quotes' });
 const name = text(/^[\w.-]{1,64}$/, 'a name of 1 to 64 letters, digits, dots, hyphens and underscores');
-const taskName = text(/^[ -~\u00a0-\uffff]{1,64}$/, 'a name of 1 to 64 characters, on one line');
 const account = text(/^\d{12}$/, 'a 12-digit account id, as a string in quotes');
 const region = text(REGION_CODE, 'a region, such as "us-east-2"');
 const groupName = text(/^[A-Za-z][\w.:-]{0,254}$/, 'the name of a group, such as "app-postgres17"').toLowerCase();
@@ -23,90 +14,9 @@ const groupMap = z.record(
   z.union([groupName, z.array(groupName).min(1)], { error: 'a group name, or a list with one for each major' }),
 );
 
-const ecsSchema = z.strictObject({
-  cluster: text(/^(arn:[\w-]+:ecs:[\w-]+:\d{12}:cluster\/)?[\w-]{1,255}$/, 'the name or ARN of an ECS cluster')
-    .optional()
-    .describe('The name or ARN of the ECS cluster. Every task needs one.'),
-  subnets: z
-    .array(text(/^subnet-[0-9a-z]+$/, 'a subnet id, such as "subnet-0a1b2c3d"'))
-    .max(16)
-    .optional()
-    .describe('Required for the `awsvpc` network mode, and refused for the others.'),
-  securityGroups: z
-    .array(text(/^sg-[0-9a-z]+$/, 'a security group id, such as "sg-0a1b2c3d"'))
-    .max(5)
-    .optional()
-    .describe("For the `awsvpc` network mode. Default: the VPC's default group."),
-  assignPublicIp: flag.optional().describe('Fargate only. Default: `false`.'),
-  launchType: z.enum(['FARGATE', 'EC2']).optional().describe('`"FARGATE"` or `"EC2"`. Default: `"FARGATE"`.'),
-  capacityProviderStrategy: z
-    .array(
-      z.strictObject({
-        capacityProvider: text(/^[\w-]{1,255}$/, 'the name of a capacity provider'),
-        weight: z.int().min(0).max(1000).optional(),
-        base: z.int().min(0).max(100_000).optional(),
-      }),
-    )
-    .min(1)
-    .max(20)
-    .optional()
-    .describe('In place of `launchType`: a list of `capacityProvider`, `weight` and `base`. Keep migrations off Spot.'),
-  platformVersion: text(/^(LATEST|\d+\.\d+\.\d+)$/, '"LATEST" or a version such as "1.4.0"')
-    .optional()
-    .describe('Fargate only. Default: `"LATEST"`.'),
-});
-
-const taskSchema = ecsSchema.extend({
-  name: taskName.describe("The task's name in the ledger and the result."),
-  taskDefinition: text(
-    /^(arn:[\w-]+:ecs:[\w-]+:\d{12}:task-definition\/)?[\w-]{1,255}(:\d+)?$/,
-    'a family, family:revision or task definition ARN, such as "app-migrate:17"',
-  ).describe('`family:revision`, an ARN, or a family alone for its newest active revision.'),
-  container: text(/^[\w-]{1,255}$/, 'the name of a container')
-    .optional()
-    .describe('The container that must exit 0. Default: every essential one but a log router.'),
-  when: z
-    .enum(['before-upgrade', 'before-switchover', 'after-upgrade'])
-    .optional()
-    .describe('`"before-upgrade"`, `"before-switchover"` or `"after-upgrade"`. Default: `"after-upgrade"`.'),
-  hostVariable: text(/^[^=\s]{1,255}$/, 'the name of an environment variable, such as "PGHOST"')
-    .optional()
-    .describe(
-      "The variable through which it finds the database. It is overridden to aim it at green or a trial's copy.",
-    ),
-  run: z
-    .enum(['on-change', 'always'])
-    .optional()
-    .describe(
-      '`"always"`, or `"on-change"` to run only if something has changed since its last success. Default: `"on-change"`.',
-    ),
-  timeoutMinutes: minutes(WEEK_MINUTES)
-    .optional()
-    .describe('How long to wait for it, at most a week. It is never killed. Default: 120.'),
-  command: z
-    .array(z.string())
-    .min(1)
-    .optional()
-    .describe("A list that replaces the container's command. The deployment needs `allowTaskOverrides`."),
-  environment: z
-    .record(z.string().min(1), z.string())
-    .optional()
-    .describe("Variables to add, likewise. They stay in the execution's history, so put no secret here."),
-});
-
-const KEEP_HOURS = 'a whole number of hours from 0 to 168';
-
 const trialOptions = z.strictObject({
-  securityGroups: z
-    .array(text(/^sg-[0-9a-z]+$/, 'a security group id, such as "sg-0a1b2c3d"'))
-    .min(1)
-    .max(5)
-    .optional()
-    .describe("The copy's security groups. Default: its source's."),
-  keepHours: z
-    .int({ error: KEEP_HOURS })
-    .min(0, { error: KEEP_HOURS })
-    .max(168, { error: KEEP_HOURS })
+  securityGroups: securityGroups.min(1).optional().describe("The copy's security groups. Default: its source's."),
+  keepHours: wholeNumber(0, 168, 'hours')
     .optional()
     .describe('How long the copy stays after the trial has ended. Default: 0.'),
 });
@@ -114,7 +24,6 @@ const trialOptions = z.strictObject({
 const WEEKLY_RANGE = 'a weekly range of at least 30 minutes, such as "sun:02:00-sun:05:00"';
 const OVER_MIDNIGHT =
   'a range that ends after it starts. One that runs over midnight names both days, as in "sat:23:00-sun:01:00"';
-const SWITCHOVER_TIMEOUT = 'a whole number of seconds from 30 to 3600';
 const TIME_ZONE = 'an IANA time zone, such as "Europe/Berlin"';
 
 const HAZARDS = [
@@ -169,10 +78,7 @@ const treeRequestSchema = z.strictObject({
     .enum(['in-place', 'blue-green'])
     .optional()
     .describe('`"in-place"`, or `"blue-green"` to upgrade a copy and switch over to it. Default: `"in-place"`.'),
-  switchoverTimeoutSeconds: z
-    .int({ error: SWITCHOVER_TIMEOUT })
-    .min(30, { error: SWITCHOVER_TIMEOUT })
-    .max(3600, { error: SWITCHOVER_TIMEOUT })
+  switchoverTimeoutSeconds: wholeNumber(30, 3600, 'seconds')
     .optional()
     .describe('RDS rolls a blue/green switchover back after this long, from 30 to 3600. Default: 300.'),
   replicasAtOnce: z
@@ -277,11 +183,6 @@ const treeRequestSchema = z.strictObject({
     .describe('Written by a schedule; not for use by hand.'),
 });
 
-const count = (least: number, most: number): z.ZodOptional<z.ZodInt> => {
-  const error = `a whole number from ${least} to ${most}`;
-  return z.int({ error }).min(least, { error }).max(most, { error }).optional();
-};
-
 const ringSchema = z.strictObject({
   name: name.describe("The ring's name in messages and the result."),
   tags: z
@@ -300,11 +201,15 @@ const ringSchema = z.strictObject({
     .min(1)
     .optional()
     .describe("Where the roots are. Replicas may be anywhere. Default: the request's region."),
-  atOnce: count(1, LIMITS.treesAtOnce).describe('How many trees are rolled out at a time, up to 100. Default: 5.'),
-  maxFailures: count(0, LIMITS.fleetTrees).describe('More failed trees than this stop the fleet. Default: 0.'),
-  bakeMinutes: count(0, 2 * WEEK_MINUTES).describe(
-    'The time from its last upgrade until the next ring, at most two weeks. Default: 0.',
-  ),
+  atOnce: wholeNumber(1, LIMITS.treesAtOnce)
+    .optional()
+    .describe('How many trees are rolled out at a time, up to 100. Default: 5.'),
+  maxFailures: wholeNumber(0, LIMITS.fleetTrees)
+    .optional()
+    .describe('More failed trees than this stop the fleet. Default: 0.'),
+  bakeMinutes: wholeNumber(0, 2 * WEEK_MINUTES)
+    .optional()
+    .describe('The time from its last upgrade until the next ring, at most two weeks. Default: 0.'),
   alarms: z
     .array(text(/^[ -~\u00a0-\uffff]{1,400}$/, 'the name or ARN of a CloudWatch alarm'))
     .max(20)
