@@ -1,5 +1,7 @@
-import { successesIn, witness } from '../simulation/witness';
+import { CHANGE, successesIn, witness } from '../simulation/witness';
 import { changes, endingOf, groupsIn, runOn, stageOf, versionsIn } from '../support/workflow';
+
+const ABORT = 'is where the execution is aborted';
 
 const onEveryTry = (fault) => (at) => {
   let action = '';
@@ -27,7 +29,7 @@ export const CRASHES = {
       return current.losesResult ? { error: 'Lambda.SdkClientException', cause: 'The result was lost.' } : result;
     },
   }),
-  'is where the execution is aborted': (at, stage) => {
+  [ABORT]: (at, stage) => {
     return {
       // The call takes effect; its function gets no further, as if it had died too.
       disturbCall(_call, index, current) {
@@ -86,6 +88,35 @@ export function crashAtEveryCall(estate, request, expectedChanges, invariants = 
     },
     1_200_000,
   );
+  // A fleet's changes are made by the executions of its trees.
+  if (!request.rings) redriveAfterEachChange(estate, request, invariants);
+}
+
+function redriveAfterEachChange(estate, request, invariants) {
+  test('reports the same when it is aborted at each change in turn, and redriven once that has ended', async () => {
+    const reportOf = ({ error, cause, result }) => ({ error, cause, outcome: result?.outcome, says: result?.summary });
+    const undisturbed = await stageOf(estate);
+    const expected = reportOf(await runOn(undisturbed, request));
+
+    for (const [at, { action }] of [...undisturbed.model.calls.entries()].filter(([, call]) =>
+      CHANGE.test(call.action),
+    )) {
+      const stage = await stageOf(estate);
+      const { violations } = witness(stage, { invariants, ...CRASHES[ABORT](at, stage) });
+      const execution = await stage.finish(stage.start(request));
+      // Within the hour for which ECS shows a task that has stopped.
+      await stage.time.runFor(1800);
+      stage.engine.redrive(execution);
+      const report = reportOf(endingOf(await stage.finish(execution)));
+      const call = `${at} ${action}`;
+      expect({ call, ...report, changes: changes(stage), violations: violations() }).toEqual({
+        call,
+        ...expected,
+        changes: changes(undisturbed),
+        violations: [],
+      });
+    }
+  });
 }
 
 /** Timings under which each wait takes a poll or two, since every call multiplies the runs. */
