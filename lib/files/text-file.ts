@@ -3,7 +3,11 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { UsageError } from './usage-error';
 
 /** Reads a file that the user named, explaining the usual reasons why it cannot be read. */
-export function readBytes(path: string): Uint8Array {
+export function readText(path: string): string {
+  return decodeText(readBytes(path), path);
+}
+
+function readBytes(path: string): Uint8Array {
   try {
     return readFileSync(path);
   } catch (error) {

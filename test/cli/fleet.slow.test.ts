@@ -1,6 +1,6 @@
 import { RDSClient, RemoveTagsFromResourceCommand } from '@aws-sdk/client-rds';
 import { estateOf, PAIR, REGION, rdsArn } from '../support/estates';
-import { devThenProd, fleetEstate, tagged } from '../support/fleets';
+import { alarmArn, devThenProd, fleetEstate, tagged } from '../support/fleets';
 import { major } from '../support/support-dates';
 import { changes, rollout } from '../support/workflow';
 import { QUICKLY, served } from './harness';
@@ -48,6 +48,23 @@ test('stop lets the tree in flight finish, and a new start goes on through appro
   ]);
 });
 
+test('capture records an alarm that a ring names in a region without databases', async () => {
+  const AlarmArn = alarmArn('global', 'us-east-1');
+  const { run } = await served({ ...ESTATE, MetricAlarms: [{ AlarmArn }] });
+  const { stdout } = await run(['capture'], { request: devThenProd({ alarms: [AlarmArn] }) });
+  expect(JSON.parse(stdout).MetricAlarms).toMatchObject([{ AlarmArn }]);
+});
+
+test('stop says that trees run on, where a paused fleet has adopted some', async () => {
+  const { stage, run } = await served(fleetEstate([tagged('dev-a'), tagged('prod-a')]));
+  const first = stage.start(devThenProd());
+  await stage.time.runFor(5);
+  stage.engine.stop(first);
+  const { name } = stage.start(devThenProd({ approval: {} }));
+  await stage.time.runFor(1);
+  expect((await run(['stop', name])).stdout).toContain('left 1 replica tree in flight');
+});
+
 test('a tree in flight that has left its ring holds the fleet up', async () => {
   const { stage, json, environment } = await served(ESTATE);
   const first = stage.start(request);
@@ -66,6 +83,7 @@ test('the report of a fleet that failed has every tree, with its execution', asy
   const { stdout } = await run(['report', name]);
   expect(stdout).toMatch(/^\| dev-a .* upgraded \| \d+s \| dev-a-fleet-\w+ /m);
   expect(stdout).toMatch(/^\| dev-b .* failed .*no room/m);
+  expect(stdout).toMatch(/^dev-a +[█·]{40} .*ring dev, to 16.15\ndev-b +[█·]{40} .*\(failed\)$/m);
   expect(stdout).toMatch(/^\| prod-a .* not started /m);
 });
 

@@ -92,6 +92,13 @@ test('a pipeline can fail on it, prices can be replaced, and a name is never a f
   });
 });
 
+test('a pipeline cannot pass on an estate that has no support dates', async () => {
+  expect(await offline({ ...ESTATE, DBMajorEngineVersions: [] }, '--fail-within', '0')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('describe-db-major-engine-versions'),
+  });
+});
+
 test('it reads regions and roles with read calls alone, and reports a region that it cannot read', async () => {
   const { stage, run } = await served(ESTATE);
   stage.model.intercept = ({ region, action }) =>

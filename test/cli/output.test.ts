@@ -1,4 +1,5 @@
-import { render } from '../../lib/cli/output/terminal';
+import { escapeMarkdown } from '../../lib/cli/output/markdown';
+import { render, renderJson } from '../../lib/cli/output/terminal';
 import { snsMessageOf } from '../../lib/core/notices';
 import { estateOf, PAIR, WITH_TASKS } from '../support/estates';
 import { rollout } from '../support/workflow';
@@ -57,9 +58,19 @@ test.each([
 });
 
 test('no printed line can be taken for a command to a CI runner', () => {
-  expect(render(['Stopped.\n  ::error::x', '\u001b[0m##[error]y', '##vso[task.complete]', '### Plan', 'a::b'])).toBe(
-    'Stopped.\n  | ::error::x\n| ##[error]y\n| ##vso[task.complete]\n### Plan\na::b\n',
+  expect(render(['Stopped.\n  ::error::x', '\u001b[0m##[error]y', 'a ##vso[task.complete]', '### Plan', 'a::b'])).toBe(
+    'Stopped.\n  | ::error::x\n## [error]y\na ##vso [task.complete]\n### Plan\na::b\n',
   );
+});
+
+test('JSON keeps its value, with nothing in it that a CI runner or a terminal would act on', () => {
+  const value = { cause: ['##vso[task.complete] \\##[error] \u009b2J \u202e', []] };
+  expect(JSON.parse(renderJson(value))).toEqual(value);
+  expect(renderJson(value)).not.toMatch(/##(vso)?\[|[\u009b\u202e]/);
+});
+
+test('in Markdown, outside text makes no link', () => {
+  expect(escapeMarkdown('WWW.example.com https://example.com')).toBe('WWW\u200b.example.com https:\u200b//example.com');
 });
 
 test.each([

@@ -57,9 +57,7 @@ test('a failed rollout is reported, and a retry does only what is left', async (
   const { name } = executions()[0];
   const report = await run(['report', name]);
   expect(report.code).toBe(0);
-  expect(report.stdout).toMatch(
-    /Failed after .*TaskFailed.*not recorded.*\| migrate \| migrate:1 \| not seen to succeed/s,
-  );
+  expect(report.stdout).toMatch(/Failed after .*TaskFailed.*not recorded.*\| migrate \| migrate:1 \| failed/s);
   expect(report.stdout).toContain(
     `--restore-time ${JSON.parse((await run(['watch', name, '--json'])).stdout).startedAt.slice(0, 14)}`,
   );

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { parseJson, readJsonFile } from '../../lib/files/json-file';
+import { parseJsonText, readJsonFile } from '../../lib/files/json-file';
+import { decodeText } from '../../lib/files/text-file';
 import { UsageError } from '../../lib/files/usage-error';
 import { scratch } from './scratch';
 
+const parseJson = (bytes, name) => parseJsonText(decodeText(bytes, name), name);
 const parse = (text) => parseJson(Buffer.from(text), 'in.json');
 
 function refusal(action) {

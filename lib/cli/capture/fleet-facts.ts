@@ -3,18 +3,7 @@ import { type Aws, groupBy } from '../../aws/clients';
 import { describeMajors } from '../../aws/rds-listing';
 import type { Database } from '../../core/databases/database';
 import { familyOf } from '../../core/plan/order-rules';
-import { isDenied } from '../failure';
-
-/** Most rehearsals need neither alarms nor dates, so a caller who may not read them still gets a file. */
-async function unlessDenied<T>(listing: Promise<T[]>, what: string, notes: Set<string>): Promise<T[]> {
-  try {
-    return await listing;
-  } catch (error) {
-    if (!isDenied(error)) throw error;
-    notes.add(`You may not call ${error.action}, so the file has no ${what}.`);
-    return [];
-  }
-}
+import { unlessDenied } from './denied';
 
 /** The support dates of these databases' engines, and the name and state of each alarm in `alarmRegions`. */
 export async function captureFleetFacts(
@@ -25,11 +14,14 @@ export async function captureFleetFacts(
   const notes = new Set<string>();
   const supported = databases.filter((database) => database.region && familyOf(database));
   const DBMajorEngineVersions: object[] = [];
-  for (const [{ region, engine }] of groupBy(supported, ({ engine }) => engine))
-    DBMajorEngineVersions.push(...(await unlessDenied(describeMajors(aws, region, engine), 'support dates', notes)));
+  for (const [{ region, engine }] of groupBy(supported, ({ engine }) => engine)) {
+    const majors = await unlessDenied(describeMajors(aws, region, engine), 'the file has no support dates', notes);
+    DBMajorEngineVersions.push(...(majors ?? []));
+  }
 
   const alarms: Alarm[] = [];
-  for (const region of alarmRegions) alarms.push(...(await unlessDenied(describeAlarms(aws, region), 'alarms', notes)));
+  for (const region of alarmRegions)
+    alarms.push(...((await unlessDenied(describeAlarms(aws, region), 'the file has no alarms', notes)) ?? []));
   const described = (wantsComposite: boolean): object[] =>
     alarms
       .filter(({ isComposite }) => isComposite === wantsComposite)

@@ -9,7 +9,7 @@ import type { ParameterGroupRef } from '../../core/databases/parameters';
 import { LOCK_OUT_PARAMETERS } from '../../features/parameters/changed-defaults';
 import { CARRIED_FROM_TAG, COMPLETED_AT_TAG, hasOwnName } from '../../features/parameters/own-groups';
 import { CONVERSION_INPUTS, successorOf } from '../../features/parameters/renames';
-import { isDenied } from '../failure';
+import { unlessDenied } from './denied';
 import { type Fields, pick } from './pick';
 
 interface Contents {
@@ -90,13 +90,9 @@ export async function captureParameters(
 ): Promise<{ EngineDefaults: Defaults[]; notes: string[] }> {
   const families = await familiesOf(aws, databases);
   const EngineDefaults: Defaults[] = [];
-  const denied = new Set<string>();
+  const notes = new Set<string>();
   const ifAllowed = <T>(call: Promise<T>): Promise<T | undefined> =>
-    call.catch((error: unknown) => {
-      if (!isDenied(error)) throw error;
-      denied.add(error.action);
-      return undefined;
-    });
+    unlessDenied(call, 'a rehearsal cannot check every parameter', notes);
 
   for (const { type, region, name: family } of families) {
     const Cluster = type === 'cluster parameter' || undefined;
@@ -117,6 +113,5 @@ export async function captureParameters(
     if (Parameters) EngineDefaults.push({ DBParameterGroupFamily: family, Cluster, Parameters });
   }
   keepRelevant([...DBParameterGroups, ...DBClusterParameterGroups, ...EngineDefaults]);
-  const notes = [...denied].map((action) => `You may not call ${action}, so a rehearsal cannot check every parameter.`);
-  return { EngineDefaults, notes };
+  return { EngineDefaults, notes: [...notes] };
 }

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Aws } from '../../aws/clients';
 import { findNamed } from '../../aws/rds-tree';
+import { parseArn } from '../../core/arn';
 import { regionsOf } from '../../core/databases/database';
 import { SESSION_PREFIXES } from '../../core/deployment';
 import { taskSpecs } from '../../core/tasks/task-spec';
@@ -41,7 +42,8 @@ export async function capture(options: AwsOptions & RequestOptions & { out?: str
   const found = state && !named && rings.length === 0 ? [] : await findDatabases(aws, named, asked);
   const databases = found.map(({ database }) => database);
   const regions = [...new Set([...asked, ...regionsOf(databases)])];
-  const fleet = await captureFleetFacts(aws, databases, regions);
+  const alarmRegions = rings.flatMap(({ alarms = [] }) => alarms).flatMap((alarm) => parseArn(alarm)?.region ?? []);
+  const fleet = await captureFleetFacts(aws, databases, [...new Set([...regions, ...alarmRegions])]);
   const { notes: taskNotes, ...tasks } = await captureTasks(aws, state ? taskSpecs(state.request) : []);
   const groups = await captureGroups(aws, databases);
   const { notes: parameterNotes, ...defaults } = await captureParameters(aws, databases, groups);

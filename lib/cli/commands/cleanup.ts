@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { listDeployments } from '../../aws/blue-green';
 import { AwsCallError } from '../../aws/call-error';
 import { Aws } from '../../aws/clients';
-import { latestProgress } from '../../aws/executions';
+import { latestProgress, listRunning } from '../../aws/executions';
 import { listDatabases } from '../../aws/rds-listing';
 import { listSnapshots } from '../../aws/rds-snapshot-listing';
 import { executionName } from '../../core/arn';
@@ -15,7 +15,6 @@ import { findLeftovers, type Leftover } from '../../features/cleanup/leftovers';
 import { advance } from '../../features/cleanup/steps';
 import { UsageError } from '../../files/usage-error';
 import { type Deployment, findDeployment, notDeployed } from '../aws/deployment';
-import { listExecutions } from '../aws/executions';
 import { type AwsOptions, commandLine, openSession, type Session } from '../aws/session';
 import { CommandError, EXIT, type ExitCode } from '../exit-codes';
 import { confirm } from '../input/confirm';
@@ -28,7 +27,7 @@ export interface CleanupOptions extends AwsOptions {
   readonly interval: number;
 }
 
-const MAX_FAILED_LOOKS = 20;
+const MAX_FAILED_POLLS = 20;
 const NOTHING_DELETED = 'Nothing was deleted.';
 
 /** With no names it only lists. It acts on the caller's own credentials: no role of the deployment can delete these. */
@@ -60,7 +59,7 @@ export async function cleanup(names: readonly string[], options: CleanupOptions)
   say(...choose(names, leftovers).flatMap(cautionsOn));
   if (!options.yes) {
     await confirm(`Delete this in account ${account}, ${region}?`, NOTHING_DELETED);
-    // The question may have stood for hours, and names move.
+    // The question may have waited hours for its answer, and a switchover moves names.
     if (digest(plan(await readLeftovers(aws, deployment)), 32) !== digest(deletions, 32))
       throw new CommandError(
         EXIT.failed,
@@ -90,7 +89,7 @@ function listing(session: Session, leftovers: Leftover[]): Line[] {
 async function readLeftovers(aws: Aws, deployment: Deployment | undefined): Promise<Leftover[]> {
   const { region } = aws.place;
   const running = [];
-  for (const arn of deployment ? await listExecutions(deployment, { statusFilter: 'RUNNING' }) : []) {
+  for (const arn of deployment ? await listRunning(deployment.stateMachineArn) : []) {
     const rows = (await latestProgress(arn))?.databases ?? [];
     running.push({ name: asTagValue(executionName(arn)), databases: rows.map(({ id }) => id) });
   }
@@ -124,13 +123,13 @@ function choose(names: readonly string[], leftovers: Leftover[]): Leftover[] {
 }
 
 async function complete(aws: Aws, deletion: Deletion, intervalSeconds: number): Promise<void> {
-  for (let failedLooks = 0; ; await sleep(intervalSeconds * SECOND)) {
+  for (let failedPolls = 0; ; await sleep(intervalSeconds * SECOND)) {
     try {
       if (await advance(aws, deletion)) return;
-      failedLooks = 0;
+      failedPolls = 0;
     } catch (error) {
-      failedLooks += 1;
-      if (!(error instanceof AwsCallError && error.isTransient) || failedLooks >= MAX_FAILED_LOOKS) throw error;
+      failedPolls += 1;
+      if (!(error instanceof AwsCallError && error.isTransient) || failedPolls >= MAX_FAILED_POLLS) throw error;
     }
   }
 }

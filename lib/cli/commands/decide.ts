@@ -5,8 +5,7 @@ import { ownClient } from '../../aws/clients';
 import { isRunning, latestProgress } from '../../aws/executions';
 import { Table } from '../../aws/table';
 import { executionName } from '../../core/arn';
-import type { Decision, Progress } from '../../core/progress/progress';
-import { awaitsApproval } from '../../core/progress/progress';
+import { awaitsApproval, type Decision, type Progress } from '../../core/progress/progress';
 import type { PlanStep } from '../../core/result';
 import { SECOND } from '../../core/time';
 import { requireDeployment } from '../aws/deployment';
@@ -19,7 +18,7 @@ import { narration, print, printJson, styled } from '../output/terminal';
 import { howToWatch } from '../rollout/follow';
 
 /** The token is written a moment after the state shows the question. */
-const LOOKS_FOR_TOKEN = 10;
+const MAX_TOKEN_POLLS = 10;
 
 export async function decide(
   approved: boolean,
@@ -37,7 +36,7 @@ export async function decide(
   const { account, region } = progress;
   const outline = describeOutline({ ...progress, plan });
   print([styled('bold', `${name} awaits approval in account ${account}, ${region}.`), ...outline], narration(options));
-  // Whoever names an execution has heard what it is about.
+  // Whoever names an execution got the name from its request for approval, so is not asked again.
   if (approved && !given && !options.yes) await confirm('Approve it?', 'Nothing was approved.');
 
   const decision: Decision = { approved, by: session.caller, comment: options.comment };
@@ -59,7 +58,7 @@ async function openQuestion(
   executionArn: string,
 ): Promise<{ progress: Progress; plan: PlanStep[]; taskToken: string }> {
   const name = executionName(executionArn);
-  for (let looks = 0; looks < LOOKS_FOR_TOKEN; looks += 1) {
+  for (let polls = 0; polls < MAX_TOKEN_POLLS; polls += 1) {
     // The token is read first, so that it can never answer a later question than the one that is shown.
     const taskToken = await table.readApprovalToken(executionArn);
     const latest = await latestProgress(executionArn);

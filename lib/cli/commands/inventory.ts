@@ -9,7 +9,7 @@ import { UsageError } from '../../files/usage-error';
 import { openSession } from '../aws/session';
 import { EXIT, type ExitCode } from '../exit-codes';
 import { describeUnreadable, inventoryAsCsv, inventoryAsMarkdown, inventoryAsTable } from '../output/inventory';
-import { print, printJson, styled } from '../output/terminal';
+import { print, printJson, styled, write } from '../output/terminal';
 
 export interface InventoryOptions {
   estate?: string[];
@@ -32,11 +32,11 @@ interface Reading {
 
 export async function inventory(options: InventoryOptions): Promise<ExitCode> {
   const { vcpuPrice = LIST_PRICES.vcpuHour, acuPrice = LIST_PRICES.acuHour, failWithin: days, format, json } = options;
-  const reading = options.estate ? await readEstateFiles(options.estate) : await readAws(options);
+  const reading = options.estate ? await readEstateFiles(options.estate, days !== undefined) : await readAws(options);
   const found = inventoryOf(reading, { vcpuHour: vcpuPrice, acuHour: acuPrice }, reading.now);
 
   if (json) printJson(found);
-  else if (format === 'csv') process.stdout.write(inventoryAsCsv(found));
+  else if (format === 'csv') write(inventoryAsCsv(found));
   else print(format === 'markdown' ? inventoryAsMarkdown(found) : inventoryAsTable(found));
   if (json || format === 'csv') print(describeUnreadable(found), process.stderr);
 
@@ -76,7 +76,7 @@ async function readAws({ profile, region, roleArn = ['self'], externalId }: Inve
   return reading;
 }
 
-async function readEstateFiles(files: readonly string[]): Promise<Reading> {
+async function readEstateFiles(files: readonly string[], needsDates: boolean): Promise<Reading> {
   const { readEstate } = await import('../input/estate-files');
   const { AwsModel } = await import('../../rehearsal/model');
   const estate = readEstate(files);
@@ -84,6 +84,12 @@ async function readEstateFiles(files: readonly string[]): Promise<Reading> {
   // The model fills in what a file written by hand leaves out, such as identifiers and links.
   const databases = new AwsModel(estate, { now: () => now }).describeEstate() as unknown as Described;
   const { DBEngineVersions, DBMajorEngineVersions } = estate;
+  if (needsDates && DBMajorEngineVersions.length === 0) {
+    throw new UsageError(
+      '--fail-within needs support dates, and the estate has no DBMajorEngineVersions. ' +
+        'Add the output of "aws rds describe-db-major-engine-versions" with another --estate.',
+    );
+  }
   const missing = [
     DBEngineVersions.length === 0 && 'no DBEngineVersions, so no newer version is known',
     DBMajorEngineVersions.length === 0 && 'no DBMajorEngineVersions, so no support date or cost is known',

@@ -2,7 +2,7 @@ import { dialectOf, type SqlEngine, type SqlTaskName } from '../../core/tasks/sq
 import { sqlScript } from '../../files/sql-scripts';
 import { UsageError } from '../../files/usage-error';
 import { EXIT, type ExitCode } from '../exit-codes';
-import { printJson } from '../output/terminal';
+import { printJson, write } from '../output/terminal';
 
 interface SqlOptions {
   engine: SqlEngine;
@@ -29,6 +29,6 @@ export async function sql(name: SqlTaskName, { engine, to, strategy, json }: Sql
   const settings = [to && `ROLLOUT_TO_VERSION=${to}`, strategy && `ROLLOUT_STRATEGY=${strategy}`];
   const script = ['#!/bin/sh', ...settings.filter(Boolean), sqlScript(dialect, name)].join('\n');
   if (json) printJson({ script });
-  else process.stdout.write(script);
+  else write(script);
   return EXIT.ok;
 }

@@ -54,9 +54,9 @@ export async function startRequest(
     if (options.yes) break;
     const question = `Start it in account ${plan.account}, ${plan.region}?`;
     await confirm(question, 'Nothing was started.', options.file === '-');
-    // The question may have stood for hours.
+    // The question may have waited hours for its answer.
     const now = await makePlan(context, pinnedRequest(plan));
-    if (essenceOf(now) === essenceOf(plan)) break;
+    if (digestOfPlan(now) === digestOfPlan(plan)) break;
     print(['', styled('yellow', 'The plan has changed since it was shown.'), ''], narration(options));
     plan = now;
   }
@@ -65,7 +65,7 @@ export async function startRequest(
   return attach(session, options, await startOrJoin(deployment.stateMachineArn, request, unique, pinnedRequest(plan)));
 }
 
-const essenceOf = ({ plan, databases, rings, error }: Plan): string => digest({ plan, databases, rings, error }, 32);
+const digestOfPlan = ({ plan, databases, rings, error }: Plan): string => digest({ plan, databases, rings, error }, 32);
 
 async function attach(
   session: Session,

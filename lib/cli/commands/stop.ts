@@ -3,7 +3,9 @@ import { ownClient } from '../../aws/clients';
 import { isRunning, latestProgress } from '../../aws/executions';
 import { Table } from '../../aws/table';
 import type { ErrorName } from '../../core/errors';
+import { totalCounts } from '../../core/fleet-result';
 import { awaitsApproval } from '../../core/progress/progress';
+import { pluralize } from '../../core/text';
 import { requireDeployment } from '../aws/deployment';
 import { chooseExecution } from '../aws/executions';
 import { type AwsOptions, openSession } from '../aws/session';
@@ -23,7 +25,7 @@ export async function stop(given: string | undefined, options: AwsOptions): Prom
   };
   if (!isRunning(execution)) return report('already-ended', `${name} has already ended as ${execution.status}.`);
 
-  // Written before the look, so that a pause which ends in between starts nothing either.
+  // Written before the progress is read, so that a pause which ends in between starts nothing either.
   const attempt = { execution: executionArn, redrives: redriveCount };
   await new Table(deployment.tableName).requestStop(attempt, session.caller);
   const progress = await latestProgress(executionArn);
@@ -36,5 +38,8 @@ export async function stop(given: string | undefined, options: AwsOptions): Prom
   const error: ErrorName = 'RolloutStopped';
   const cause = `Stopped on request of ${session.caller}, while paused. Start the same request again to finish.`;
   await ownClient(SFNClient).send(new StopExecutionCommand({ executionArn, error, cause }));
-  return report('stopped', `${name} was paused, with nothing in flight, and has been stopped.`);
+  const { running } = totalCounts(progress.rings ?? []);
+  if (running === 0) return report('stopped', `${name} was paused, with nothing in flight, and has been stopped.`);
+  const carryOn = `An earlier execution left ${pluralize(running, 'replica tree')} in flight, which this does not stop.`;
+  return report('stopped', `${name} was paused, and has been stopped. ${carryOn}`);
 }

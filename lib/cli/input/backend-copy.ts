@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
-import { decodeText, readBytes } from '../../files/text-file';
+import { readText } from '../../files/text-file';
 import { UsageError } from '../../files/usage-error';
 import type { BackendSettings } from './backend-settings';
 
@@ -38,7 +38,7 @@ export function writeBackendCopy(
       texts.push(given.replace(/=(.*)/s, '="$1"'));
       return given;
     }
-    const text = decodeText(readBytes(path), path);
+    const text = readText(path);
     texts.push(text);
     // Terraform takes any value with = in it for a setting, so the path that it gets has none.
     const name = `.backend-config-${index + 1}/${basename(path).replaceAll('=', '-')}`;

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJsonText } from '../../files/json-file';
-import { decodeText, readBytes } from '../../files/text-file';
+import { readText } from '../../files/text-file';
 import { UsageError } from '../../files/usage-error';
 import { HclOutline } from './hcl-blocks';
 
@@ -29,7 +29,7 @@ interface Excerpt {
 
 export function readBackendSettings(directory: string): BackendSettings {
   const names = fileNames(directory);
-  const read = (name: string): string => decodeText(readBytes(join(directory, name)), join(directory, name));
+  const read = (name: string): string => readText(join(directory, name));
   // Terraform applies override files last, so their backend is the one that counts.
   const isOverride = (name: string): number => Number(/(?:^|_)override\.(?:tf|tofu)/.test(name));
   const modules = names.filter((name) => CONFIGURATION_FILE.test(name)).sort((a, b) => isOverride(a) - isOverride(b));

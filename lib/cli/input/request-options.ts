@@ -15,24 +15,15 @@ export interface RequestOptions extends RequestSource {
 
 /** The request, unchecked, with the flags' fields over those of a file. Undefined if nothing names one. */
 export async function optionalRequest(options: RequestOptions, reading?: ReadOptions): Promise<unknown> {
-  const {
-    preset,
-    database,
-    to: targetVersion,
-    allowMajor,
-    strategy,
-    accept,
-    lockTimeout: lockTimeoutMinutes,
-  } = options;
   const fields = Object.entries({
+    preset: options.preset,
+    database: options.database,
+    targetVersion: options.to,
+    allowMajor: options.allowMajor,
     trial: options.trial,
-    preset,
-    database,
-    targetVersion,
-    allowMajor,
-    strategy,
-    accept,
-    lockTimeoutMinutes,
+    strategy: options.strategy,
+    accept: options.accept,
+    lockTimeoutMinutes: options.lockTimeout,
   }).filter(([, value]) => value !== undefined);
   const { file, terraform, output, backendConfig, workspace, terraformBinary } = options;
   if ([file, terraform, output, backendConfig, workspace, terraformBinary].every((value) => value === undefined))

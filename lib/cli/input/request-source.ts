@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { decodeText, readBytes } from '../../files/text-file';
+import { decodeText, readText } from '../../files/text-file';
 import { UsageError } from '../../files/usage-error';
 import { readDirectoryOutputs, type TerraformOptions } from './terraform-directory';
 import { isEmptyObject, parseOutputText, requestIn } from './terraform-outputs';
@@ -43,8 +43,9 @@ async function readSource(source: RequestSource): Promise<{ name: string; text: 
   if (!file) {
     throw new UsageError('No request was given. Name a file, or - for standard input, or use --terraform DIR.');
   }
-  const name = file === '-' ? 'Standard input' : file;
-  return { name, text: decodeText(file === '-' ? await readStandardInput() : readBytes(file), name) };
+  if (file !== '-') return { name: file, text: readText(file) };
+  const name = 'Standard input';
+  return { name, text: decodeText(await readStandardInput(), name) };
 }
 
 function readStandardInput(): Promise<Uint8Array> {

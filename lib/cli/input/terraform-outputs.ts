@@ -1,3 +1,4 @@
+import { isRecord } from '../../core/digest';
 import { parseJsonText } from '../../files/json-file';
 import { UsageError } from '../../files/usage-error';
 
@@ -35,10 +36,10 @@ export function parseOutputText(text: string, name: string): unknown {
 
 /** Picks the request out of a document that is either a request or the result of `terraform output -json`. */
 export function requestIn(document: unknown, name: string, output: string | undefined): unknown {
-  if (isObject(document) && ('terraform_version' in document || 'format_version' in document)) {
+  if (isRecord(document) && ('terraform_version' in document || 'format_version' in document)) {
     throw new UsageError(`${name} is a Terraform state or plan. Give the result of terraform output -json instead.`);
   }
-  if (isObject(document) && isOutputs(document)) return outputValue(document, name, output ?? DEFAULT_OUTPUT);
+  if (isRecord(document) && isOutputs(document)) return outputValue(document, name, output ?? DEFAULT_OUTPUT);
   if (output !== undefined) {
     throw new UsageError(
       `--output picks one of Terraform's outputs, but ${name} is not a set of outputs. ` +
@@ -52,7 +53,7 @@ export function requestIn(document: unknown, name: string, output: string | unde
 }
 
 export function isEmptyObject(value: unknown): boolean {
-  return isObject(value) && Object.keys(value).length === 0;
+  return isRecord(value) && Object.keys(value).length === 0;
 }
 
 /** One unmistakable entry is enough: outputs taken for a request would be sent whole, secrets included. */
@@ -77,7 +78,7 @@ function outputValue(outputs: JsonObject, name: string, output: string): unknown
   // Tools that flatten outputs drop the wrapper around each value.
   const value = hasValue(entry) ? entry.value : entry;
   const request = typeof value === 'string' && /^\s*\{/.test(value) ? parseJsonText(value, label) : value;
-  if (!isObject(request)) throw new UsageError(`${label} is not a request. Make it an object, or jsonencode() of one.`);
+  if (!isRecord(request)) throw new UsageError(`${label} is not a request. Make it an object, or jsonencode() of one.`);
   return request;
 }
 
@@ -87,9 +88,5 @@ function quoted(name: string): string {
 }
 
 function hasValue(entry: unknown): entry is JsonObject {
-  return isObject(entry) && 'value' in entry;
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isRecord(entry) && 'value' in entry;
 }

@@ -1,16 +1,25 @@
 import { unwrapCause } from '../../core/errors';
 import { describeStep } from '../../core/notices';
 import { describeDowntime, describeSwitchover } from '../../core/progress/blue-green';
-import type { RolloutResult } from '../../core/result';
+import type { RolloutResult, TaskResult } from '../../core/result';
 import { describeParameterGroups } from './parameter-groups';
 import { describeRings } from './rings';
 import { type Line, styled } from './terminal';
 
-export interface Ending {
+interface Ending {
   status?: string;
   output?: string;
   error?: string;
   cause?: string;
+}
+
+export type SeenTask = Omit<TaskResult, 'status'> & { status: TaskResult['status'] | 'failed' };
+
+/** The step that fails an execution leaves no progress, so the last one still shows a failed task as running. */
+export function withFailedTask(tasks: readonly TaskResult[], { error, cause = '' }: Ending): SeenTask[] {
+  const hasFailed = (name: string): boolean =>
+    error === 'TaskFailed' && unwrapCause(cause).startsWith(`Task ${name} (`);
+  return tasks.map((task) => (hasFailed(task.name) ? { ...task, status: 'failed' } : task));
 }
 
 /** How an execution ended: its result and warnings, or its error and cause. */

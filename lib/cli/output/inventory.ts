@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import { pluralize, sanitize } from '../../core/text';
 import { HOURS_IN_A_MONTH, LIST_PRICES, LIST_PRICES_DATE } from '../../features/inventory/cost';
 import { type Inventory, type InventoryRow, isBehindOnMinor } from '../../features/inventory/decisions';
-import { escapeMarkdown } from './markdown';
+import { escapeMarkdown, markdownTable } from './markdown';
 import { columns, type Line, styled } from './terminal';
 
 const HEADINGS = [
@@ -100,13 +100,10 @@ export function inventoryAsTable(inventory: Inventory): Line[] {
 }
 
 export function inventoryAsMarkdown(inventory: Inventory): Line[] {
-  const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   return [
     `### RDS inventory, ${inventory.today}`,
     '',
-    row(HEADINGS),
-    row(HEADINGS.map(() => '---')),
-    ...inventory.databases.map((database) => row(cellsOf(database).map(escapeMarkdown))),
+    ...markdownTable(HEADINGS, inventory.databases.map(cellsOf)),
     '',
     ...[...totalsOf(inventory), ...describeUnreadable(inventory)].map((line) => `- ${escapeMarkdown(line)}`),
   ];

@@ -2,12 +2,11 @@ import { describeStep } from '../../core/notices';
 import { describeDowntime } from '../../core/progress/blue-green';
 import type { DatabaseResult, PlanStep } from '../../core/result';
 import { revisionOf } from '../../core/tasks/task-spec';
-import { sanitize } from '../../core/text';
 import { wayBackBefore } from '../../features/snapshot/restore-point';
 import { sectionsAsMarkdown } from '../report/markdown';
 import { parameterGroupsSection, wayBackSection } from '../report/plan-sections';
 import type { Plan } from '../rollout/make-plan';
-import { escapeMarkdown } from './markdown';
+import { escapeMarkdown, fenced, markdownTable } from './markdown';
 import { describeParameterGroups } from './parameter-groups';
 import { versionsOf } from './progress';
 import { describeRings, ringsAsMarkdown } from './rings';
@@ -65,41 +64,28 @@ export function describePlan(plan: Plan, caller: string): Line[] {
   ];
 }
 
-const fenced = (lines: readonly string[]): string[] => [
-  '```text',
-  ...lines.map((line) => line.replaceAll('```', "'''")),
-  '```',
-];
-
 export function planAsMarkdown(plan: Plan): Line[] {
-  const {
-    account,
-    region,
-    database = plan.rings ? 'the fleet' : 'tasks',
-    error,
-    cause = '',
-    summary,
-    warnings,
-    notes,
-  } = plan;
+  const { account, region, error, cause = '', summary, warnings, notes } = plan;
+  const subject = plan.database ?? (plan.rings ? 'the fleet' : 'tasks');
   const tree = treeOf(plan).map((line) => line.slice(2));
-  const steps = (plan.plan ?? []).map(
-    (step, index) =>
-      `| ${index + 1} | ${escapeMarkdown(sentenceOf(step, plan))} | ${escapeMarkdown(step.downtime ?? 'nothing')} |`,
-  );
+  const steps = (plan.plan ?? []).map((step, index) => [
+    `${index + 1}`,
+    sentenceOf(step, plan),
+    step.downtime ?? 'nothing',
+  ]);
   const remarks = [
     ...(plan.estimate ? [`**Downtime:** ${escapeMarkdown(plan.estimate.text)}`] : []),
     ...warnings.map((warning) => `**Warning:** ${escapeMarkdown(warning)}`),
     ...[...describeDowntime(plan.downtime), ...(plan.pauses ?? []), ...notes].map(escapeMarkdown),
   ];
   return [
-    `### Rollout plan: ${escapeMarkdown(database)}`,
+    `### Rollout plan: ${escapeMarkdown(subject)}`,
     '',
     `**${escapeMarkdown(summary)}** Account ${account}, region ${region}.`,
-    ...paragraph(error ? fenced([`${error}:`, ...sanitize(cause).split('\n')]) : []),
-    ...paragraph(tree.length > 0 ? fenced(tree) : []),
+    ...paragraph(error ? fenced('text', [`${error}:`, cause]) : []),
+    ...paragraph(tree.length > 0 ? fenced('text', tree) : []),
     ...ringsAsMarkdown(plan.rings),
-    ...paragraph(steps.length > 0 ? ['| | Step | Down meanwhile |', '| --- | --- | --- |', ...steps] : []),
+    ...paragraph(steps.length > 0 ? markdownTable(['', 'Step', 'Down meanwhile'], steps) : []),
     ...paragraph(remarks.map((remark) => `- ${remark}`)),
     ...sectionsAsMarkdown([parameterGroupsSection(plan.parameterGroups), wayBackSection(wayBackBefore(plan))], 4),
   ];

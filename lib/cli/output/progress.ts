@@ -1,14 +1,10 @@
-import { keyOf, labelOf } from '../../core/databases/database';
-import { unwrapCause } from '../../core/errors';
 import type { Progress } from '../../core/progress/progress';
 import type { BlueGreenResult, DatabaseResult, TaskResult } from '../../core/result';
 import { revisionOf } from '../../core/tasks/task-spec';
-import { duration, SECOND } from '../../core/time';
+import { duration } from '../../core/time';
 import type { HistoryEntry } from '../aws/history';
-import type { Ending } from './ending';
 import { describeRings } from './rings';
 import { columns, type Line, type Style, styled } from './terminal';
-import { drawTimeline } from './timeline';
 import { drawTree } from './tree';
 
 type Row = DatabaseResult | TaskResult;
@@ -74,43 +70,4 @@ export function describeProgress(progress: Progress, startedAt: number, now: num
       return style ? styled(style, lines[index] ?? '') : (lines[index] ?? '');
     }),
   ];
-}
-
-export function timelineOf(
-  progress: Progress,
-  startedAt: number,
-  stoppedAt: number,
-  { error, cause = '' }: Ending,
-): string[] {
-  // The step that fails an execution leaves no progress, so the last one shows its work as still going.
-  const remarkOn = (row: Row): string => {
-    if (row.status === 'upgraded' || row.status === 'succeeded') return '';
-    const isBlamed = 'name' in row && error === 'TaskFailed' && unwrapCause(cause).startsWith(`Task ${row.name} (`);
-    return isBlamed || row.status === 'failed' ? ' (failed)' : ' (not seen to succeed)';
-  };
-  const rows = [
-    ...progress.databases.map((row) => ({
-      row,
-      name: labelOf(keyOf(row), progress.region),
-      detail: `${progress.blueGreen ? 'switchover ' : ''}${versionsOf(row, progress.targetVersion)}`,
-    })),
-    ...progress.tasks.map((row) => ({ row, name: row.name, detail: `task ${revisionOf(row.taskDefinition)}` })),
-  ];
-  const secondsAt = (time: string | undefined): number => ((time ? Date.parse(time) : stoppedAt) - startedAt) / SECOND;
-  const bars = rows
-    .filter(({ row }) => row.startedAt)
-    .map(({ row, name, detail }) => ({
-      name,
-      start: secondsAt(row.startedAt),
-      end: secondsAt(row.finishedAt),
-      detail: `${detail}${remarkOn(row)}`,
-    }));
-  const { startedAt: madeFrom, readyAt } = progress.blueGreen ?? {};
-  const detail = `create green${readyAt ? '' : ' (not seen to be ready)'}`;
-  if (madeFrom)
-    bars.push({ name: progress.database ?? '', start: secondsAt(madeFrom), end: secondsAt(readyAt), detail });
-  return drawTimeline(
-    bars.sort((a, b) => a.start - b.start),
-    secondsAt(undefined),
-  );
 }

@@ -1,7 +1,7 @@
 import { describeCounts, type RingResult, type TreeResult } from '../../core/fleet-result';
 import { formatList, pluralize } from '../../core/text';
 import { duration, MINUTE } from '../../core/time';
-import { escapeMarkdown } from './markdown';
+import { escapeMarkdown, markdownTable } from './markdown';
 import { columns, type Line, type Style, styled } from './terminal';
 
 const STYLES: Partial<Record<TreeResult['status'], Style>> = {
@@ -47,15 +47,11 @@ export function describeRings(rings: readonly RingResult[] = []): Line[] {
 export function ringsAsMarkdown(rings: readonly RingResult[] = []): string[] {
   return rings.flatMap((ring, index) => {
     const gate = index < rings.length - 1 ? gateOf(ring) : undefined;
-    const hasFailures = ring.trees.some(({ failure }) => failure);
-    const headings = ['Tree', 'Region', 'Engine', 'Version', 'Status', ...(hasFailures ? ['Failure'] : [])];
-    const rows = ring.trees.map((tree) => [...cellsOf(tree), ...(hasFailures ? [tree.failure ?? ''] : [])]);
-    const table = [headings, headings.map(() => '---'), ...rows.map((cells) => cells.map(escapeMarkdown))];
     return [
       '',
       `**${escapeMarkdown(headingOf(ring))}**`,
       '',
-      ...table.map((cells) => `| ${cells.join(' | ')} |`),
+      ...markdownTable(['Tree', 'Region', 'Engine', 'Version', 'Status'], ring.trees.map(cellsOf)),
       ...(gate ? ['', escapeMarkdown(gate)] : []),
     ];
   });

@@ -1,6 +1,5 @@
+import type { Tone } from '../output/rollout-timeline';
 import type { Bar } from '../output/timeline';
-
-export type Tone = 'good' | 'bad' | 'caution' | 'neutral';
 
 /** Every string in a block is plain text. Each format escapes it in its own way. */
 export type Block =

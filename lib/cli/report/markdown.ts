@@ -1,5 +1,4 @@
-import { sanitize } from '../../core/text';
-import { escapeMarkdown } from '../output/markdown';
+import { escapeMarkdown, fenced, markdownTable } from '../output/markdown';
 import { drawTimeline } from '../output/timeline';
 import type { Block, Document, Section } from './document';
 
@@ -8,15 +7,6 @@ const prose = (text: string): string =>
   escapeMarkdown(text)
     .trim()
     .replace(/^(\d*)([-+.)=])/, '$1\\$2');
-
-const row = (cells: readonly string[]): string => `| ${cells.map(escapeMarkdown).join(' | ')} |`;
-
-/** The fence is longer than any run of backticks inside it, so the text stays exact. */
-function fenced(language: string, lines: readonly string[]): string[] {
-  const text = sanitize(lines.join('\n'));
-  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return [`${fence}${language}`, ...text.split('\n'), fence];
-}
 
 function linesOf(block: Block): string[] {
   switch (block.is) {
@@ -29,7 +19,7 @@ function linesOf(block: Block): string[] {
         value ? `- **${escapeMarkdown(name)}:** ${escapeMarkdown(value)}` : [],
       );
     case 'table':
-      return [row(block.header), row(block.header.map(() => '---')), ...block.rows.map(row)];
+      return markdownTable(block.header, block.rows);
     case 'code':
       return fenced(block.language, block.lines);
     case 'timeline':

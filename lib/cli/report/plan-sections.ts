@@ -9,7 +9,7 @@ export function parameterGroupsSection(groups: readonly CarriedGroup[] = []): Se
     title: 'Parameter groups',
     blocks: groups.flatMap((group) => [
       paragraph(`${groupTitle(group)}.`),
-      ...table(['Fate', 'Setting'], settingRows(group)),
+      ...table(['What happens', 'Setting'], settingRows(group)),
     ]),
   };
 }

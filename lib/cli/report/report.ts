@@ -7,10 +7,14 @@ import { iso } from '../../core/time';
 import type { WayBack } from '../../core/way-back';
 import { wayBackAfter, wayBackBefore } from '../../features/snapshot/restore-point';
 import type { History } from '../aws/history';
+import { type SeenTask, withFailedTask } from '../output/ending';
 import { withoutEnvironmentValues } from '../output/request';
 
 /** An execution's result, or as much of one as it had when it failed or was last seen. */
-export type Rollout = Omit<RolloutResult, 'outcome'> & Partial<Pick<RolloutResult, 'outcome'>>;
+export interface Rollout extends Omit<RolloutResult, 'outcome' | 'tasks'> {
+  outcome?: RolloutResult['outcome'];
+  tasks: SeenTask[];
+}
 
 /** What `report --json` prints. Every other format is written from this alone. */
 export interface Report {
@@ -51,12 +55,12 @@ function originOf(request: unknown): Pick<Report, 'startedBy' | 'retryOf'> {
   };
 }
 
-function rolloutOf(output: string | undefined, { progress }: History): Rollout | undefined {
-  const result = output ? (JSON.parse(output) as RolloutResult) : undefined;
+function rolloutOf(execution: DescribeExecutionOutput, { progress }: History): Rollout | undefined {
+  const result = execution.output ? (JSON.parse(execution.output) as RolloutResult) : undefined;
   if (!progress) return result;
   const { formatVersion, hasChanged, isSilent, fleetExecution, pause, unfinished, ...seen } = progress;
   // Only a dry run's result has the plan.
-  return { ...seen, ...result };
+  return { ...seen, tasks: withFailedTask(seen.tasks, execution), ...result };
 }
 
 function wayBackOf(rollout: Rollout): WayBack | undefined {
@@ -67,7 +71,7 @@ function wayBackOf(rollout: Rollout): WayBack | undefined {
 export function makeReport(execution: DescribeExecutionOutput, history: History, now: number): Report {
   const { executionArn = '', status = '', startDate, stopDate, input, output, error, cause } = execution;
   const request: unknown = JSON.parse(input ?? '{}');
-  const rollout = rolloutOf(output, history);
+  const rollout = rolloutOf(execution, history);
   return {
     formatVersion: 1,
     name: executionName(executionArn),

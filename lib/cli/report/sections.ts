@@ -2,10 +2,11 @@ import { isRunning } from '../../aws/executions';
 import { lastSegment } from '../../core/arn';
 import { keyOf, labelOf } from '../../core/databases/database';
 import { describeStep } from '../../core/notices';
-import type { DatabaseResult, TaskResult } from '../../core/result';
+import type { DatabaseResult } from '../../core/result';
 import { revisionOf } from '../../core/tasks/task-spec';
 import { duration } from '../../core/time';
 import { groupsAsTerraform } from '../../features/parameters/terraform';
+import type { SeenTask } from '../output/ending';
 import { requestLines } from '../output/request';
 import { type Document, list, paragraph, type Section, table } from './document';
 import { ringsSection } from './fleet-section';
@@ -20,7 +21,7 @@ const utc = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UT
 const between = (from: string, to: string): string => duration(Math.max(0, Date.parse(to) - Date.parse(from)));
 
 /** The step that fails an execution leaves no state, so the last one shows its work as still going. */
-function statusOf({ status }: DatabaseResult | TaskResult, report: Report): string {
+function statusOf({ status }: DatabaseResult | SeenTask, report: Report): string {
   if (status === 'given-up') return 'left behind';
   if (isRunning(report) || report.status === 'SUCCEEDED') return status;
   return (
@@ -29,7 +30,7 @@ function statusOf({ status }: DatabaseResult | TaskResult, report: Report): stri
   );
 }
 
-function lengthOf({ startedAt, finishedAt }: DatabaseResult | TaskResult, { until }: Report): string {
+function lengthOf({ startedAt, finishedAt }: DatabaseResult | SeenTask, { until }: Report): string {
   if (!startedAt) return '';
   return finishedAt ? between(startedAt, finishedAt) : `watched for ${between(startedAt, until)}`;
 }

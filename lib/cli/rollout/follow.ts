@@ -5,21 +5,21 @@ import { describeExecution, isRunning } from '../../aws/executions';
 import { executionLink, executionName } from '../../core/arn';
 import { FIRST_STATE } from '../../core/deployment';
 import { unwrapCause } from '../../core/errors';
-import type { Progress } from '../../core/progress/progress';
-import { awaitsApproval } from '../../core/progress/progress';
+import { awaitsApproval, type Progress } from '../../core/progress/progress';
 import { duration, SECOND } from '../../core/time';
-import { HistoryReader, type StepOutput } from '../aws/executions';
-import { readHistory } from '../aws/history';
+import { HistoryReader, readHistory, type StepOutput } from '../aws/history';
 import { commandLine, type Session } from '../aws/session';
 import { EXIT, type ExitCode } from '../exit-codes';
 import { interruptible } from '../interrupt';
-import { describeEnding } from '../output/ending';
+import { describeEnding, withFailedTask } from '../output/ending';
 import { LiveArea } from '../output/live-area';
-import { describeEntry, describeProgress, timelineOf } from '../output/progress';
+import { describeEntry, describeProgress } from '../output/progress';
+import { barsOf, spansOf } from '../output/rollout-timeline';
 import { type Line, narration, print, printJson, styled } from '../output/terminal';
+import { drawTimeline } from '../output/timeline';
 
-/** A watch may last for hours, so it sits out a dropped connection, and a new execution that is not yet found. */
-const FAILED_LOOKS_TO_BEAR = 20;
+/** A watch may last for hours, so it tolerates a dropped connection, and a new execution that is not yet found. */
+const MAX_FAILED_POLLS = 20;
 
 /** What `--json` prints about one execution. */
 export function executionReport(executionArn: string, execution: Partial<DescribeExecutionOutput>): object {
@@ -54,7 +54,7 @@ export async function follow(
   moreJson: object = {},
 ): Promise<ExitCode> {
   const area = new LiveArea(narration(session.options));
-  const comeBack = (): void =>
+  const sayHowToResume = (): void =>
     print(
       ['', 'Only the watching has stopped; the rollout carries on.', howToWatch(session, executionArn)],
       process.stderr,
@@ -63,19 +63,20 @@ export async function follow(
     poll(session, executionArn, area, { intervalSeconds, signal }),
   ).catch((error: unknown) => {
     area.update([], []);
-    comeBack();
+    sayHowToResume();
     throw error;
   });
   area.update([], []);
   if (session.options.json) printJson({ ...executionReport(executionArn, execution), ...moreJson });
   if (isRunning(execution)) {
-    comeBack();
+    sayHowToResume();
     return EXIT.interrupted;
   }
 
   const startedAt = execution.startDate?.getTime() ?? 0;
   const stoppedAt = execution.stopDate?.getTime() ?? startedAt;
-  const timeline = progress ? timelineOf(progress, startedAt, stoppedAt, execution) : [];
+  const spans = progress ? spansOf({ ...progress, tasks: withFailedTask(progress.tasks, execution) }, false) : [];
+  const timeline = drawTimeline(barsOf(spans, startedAt, stoppedAt), (stoppedAt - startedAt) / SECOND);
   const ending = describeEnding(execution, duration(stoppedAt - startedAt));
   area.update(['', ...ending, ...(timeline.length > 0 ? ['', ...timeline] : [])], []);
   return execution.status === 'SUCCEEDED' ? EXIT.ok : EXIT.failed;
@@ -89,7 +90,7 @@ async function poll(
 ): Promise<ExecutionSeen> {
   const history = new HistoryReader(executionArn);
   const seen: ExecutionSeen = { execution: { status: 'RUNNING' } };
-  let failedLooks = 0;
+  let failedPolls = 0;
   while (!signal.aborted) {
     try {
       // In this order, the history of an execution that has ended is complete.
@@ -112,12 +113,13 @@ async function poll(
       const now = Math.max(Date.now(), history.latestAt);
       area.update(news, seen.progress ? describeProgress(seen.progress, startedAt, now) : []);
       if (!isRunning(execution)) break;
-      failedLooks = 0;
+      failedPolls = 0;
     } catch (error) {
-      const mayPass = error instanceof AwsCallError && (error.isTransient || error.code === 'ExecutionDoesNotExist');
-      failedLooks += 1;
-      if (!mayPass || failedLooks > FAILED_LOOKS_TO_BEAR) throw error;
-      if (failedLooks === 1 && error.isTransient) area.update([styled('yellow', `${error.message} Trying again.`)], []);
+      const isTransient =
+        error instanceof AwsCallError && (error.isTransient || error.code === 'ExecutionDoesNotExist');
+      failedPolls += 1;
+      if (!isTransient || failedPolls > MAX_FAILED_POLLS) throw error;
+      if (failedPolls === 1 && error.isTransient) area.update([styled('yellow', `${error.message} Trying again.`)], []);
     }
     await sleep(intervalSeconds * SECOND, undefined, { signal }).catch(() => undefined);
   }
@@ -126,14 +128,11 @@ async function poll(
 
 /** A poll that saw no change says the same as the one before. */
 function newsIn(steps: readonly StepOutput[], before: Progress | undefined, startedAt: number): Line[] {
-  const isPartway = !before && steps[0] !== undefined && steps[0].title !== FIRST_STATE;
+  const isPartway = !before && steps[0] !== undefined && steps[0].step !== FIRST_STATE;
   const lines = steps
     .filter(({ progress }, index) => progress.summary !== (steps[index - 1]?.progress ?? before)?.summary)
-    .map(({ at, title, progress }, index) =>
-      describeEntry(
-        { at: isPartway && index === 0 ? undefined : at, step: title, summary: progress.summary },
-        startedAt,
-      ),
+    .map(({ at, step, progress }, index) =>
+      describeEntry({ at: isPartway && index === 0 ? undefined : at, step, summary: progress.summary }, startedAt),
     );
   return isPartway ? [styled('dim', '      ...  "rds-rollout report" has the earlier steps.'), ...lines] : lines;
 }

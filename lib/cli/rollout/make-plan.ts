@@ -16,8 +16,7 @@ import { SECOND } from '../../core/time';
 import { dryRunFleet } from '../../features/fleet/choice-facts';
 import { PLANNERS } from '../../features/planners';
 import { type DryRun, dryRun } from '../../workflow/planning/dry-run-facts';
-import type { Requested } from '../../workflow/state';
-import { firstState } from '../../workflow/state';
+import { firstState, type Requested } from '../../workflow/state';
 import { rolloutInProgress } from '../../workflow/steps/lock-step';
 import { skipMissing, subjectOf } from '../../workflow/subject-facts';
 import type { Deployment } from '../aws/deployment';
@@ -109,10 +108,10 @@ async function treeToShow(aws: Aws, named: Database): Promise<DatabaseResult[] |
 async function planInWorkflow({ stateMachineArn }: Deployment, blank: Plan, deniedAction: string): Promise<Plan> {
   const { executionArn } = await startOrJoin(stateMachineArn, { ...blank.request, dryRun: true }, randomUUID());
   const notes = [`You may not call ${deniedAction}, so this is from the dry run ${executionName(executionArn)}.`];
-  for (let looks = 1; ; looks += 1) {
-    await sleep(Math.min(looks / 4, 3) * SECOND);
+  for (let polls = 1; ; polls += 1) {
+    await sleep(Math.min(polls / 4, 3) * SECOND);
     // DescribeExecution may not know of a new execution at first.
-    const ending = await (looks < 10 ? findExecution(executionArn) : describeExecution(executionArn));
+    const ending = await (polls < 10 ? findExecution(executionArn) : describeExecution(executionArn));
     if (!ending || isRunning(ending)) continue;
     if (ending.output) return unlessLocked({ ...blank, ...(JSON.parse(ending.output) as Plan), notes });
     const message = unwrapCause(ending.cause ?? 'The dry run did not finish.');

@@ -1,4 +1,4 @@
-import { describeExecution, isLockHeld, isRunning, latestProgress } from '../../aws/executions';
+import { describeExecution, isLockHeld, isRunning, latestProgress, listRunning } from '../../aws/executions';
 import { type Item, ledgerEntryOf, Table, treeItemOf } from '../../aws/table';
 import { executionName } from '../../core/arn';
 import { isOfTrialCopy } from '../../core/databases/trial-copy';
@@ -8,7 +8,7 @@ import type { RolloutResult } from '../../core/result';
 import type { TaskOutcome } from '../../core/tasks/ledger';
 import { iso } from '../../core/time';
 import type { Deployment } from '../aws/deployment';
-import { listExecutions } from '../aws/executions';
+import { listRecent } from '../aws/executions';
 import type { Session } from '../aws/session';
 
 export interface RolloutRow {
@@ -53,8 +53,8 @@ export interface Status {
 
 export async function readStatus({ home }: Session, deployment: Deployment, mostEnded: number): Promise<Status> {
   // One that has waited a week for its window may be far down the list of recent ones.
-  const running = await listExecutions(deployment, { statusFilter: 'RUNNING' });
-  const recent = await listExecutions(deployment, { most: running.length + mostEnded });
+  const running = await listRunning(deployment.stateMachineArn);
+  const recent = await listRecent(deployment, running.length + mostEnded);
   const table = new Table(deployment.tableName);
   const rollouts: RolloutRow[] = [];
   for (const arn of [...running, ...recent.filter((other) => !running.includes(other)).slice(0, mostEnded)])

@@ -1,5 +1,5 @@
 import type { Database } from '../../core/databases/database';
-import { majorOf } from '../../core/databases/versions';
+import { isSameMajor } from '../../core/databases/versions';
 import type { DatabaseResult } from '../../core/result';
 import { duration, SECOND } from '../../core/time';
 import type { Estimate, Timing } from '../../core/timing';
@@ -11,9 +11,6 @@ export interface PlannedChange {
   path: readonly string[];
 }
 
-const isMajorChange = (engine: string, from: string, to: string): boolean =>
-  majorOf(engine, from) !== majorOf(engine, to);
-
 /** Undefined unless this execution saw the whole upgrade, since an adopted one may have ended long before it looked. */
 export function timingOf(
   row: DatabaseResult | undefined,
@@ -23,13 +20,13 @@ export function timingOf(
   if (row?.status !== 'upgraded' || !row.startedAt || !row.finishedAt || row.isAdopted) return undefined;
   const { from, to, startedAt, finishedAt: at } = row;
   const seconds = Math.round((Date.parse(at) - Date.parse(startedAt)) / SECOND);
-  return { ...source, at, from, to, isMajor: isMajorChange(engine, from, to), seconds };
+  return { ...source, at, from, to, isMajor: !isSameMajor(engine, from, to), seconds };
 }
 
 /** A minor's time says little about a major's, and the reverse, so only one of the same kind is the basis. */
 export function estimateOf({ primary, path }: PlannedChange, timings: readonly Timing[]): Estimate {
   const to = path.at(-1) ?? primary.version;
-  const isMajor = isMajorChange(primary.engine, primary.version, to);
+  const isMajor = !isSameMajor(primary.engine, primary.version, to);
   const latestFirst = timings.toSorted((a, b) => b.at.localeCompare(a.at));
   const timing = latestFirst.find((found) => found.isMajor === isMajor);
   if (!timing) return typicalEstimate({ primary, path }, isMajor, latestFirst[0]);

@@ -140,7 +140,7 @@ export const isBehindOnMinor = ({ latestMinor, engineVersion }: InventoryRow): b
 const sumOf = (rows: readonly InventoryRow[], field: (typeof COST_FIELDS)[number]): number =>
   toCents(rows.reduce((sum, row) => sum + (row[field] ?? 0), 0));
 
-/** Least standard support left first; then the dearest; then those that lack a minor. */
+/** Least standard support left first; then the most costly; then those that lack a minor. */
 function byUrgency(a: InventoryRow[], b: InventoryRow[]): number {
   const days = (rows: InventoryRow[]): number =>
     Math.min(...rows.map((row) => row.daysOfStandardSupport ?? Number.MAX_SAFE_INTEGER));

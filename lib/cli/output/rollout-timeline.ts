@@ -1,0 +1,60 @@
+import { keyOf, labelOf } from '../../core/databases/database';
+import type { RolloutResult } from '../../core/result';
+import { revisionOf } from '../../core/tasks/task-spec';
+import { SECOND } from '../../core/time';
+import type { SeenTask } from './ending';
+import { versionsOf } from './progress';
+import type { Bar } from './timeline';
+
+export type Tone = 'good' | 'bad' | 'caution' | 'neutral';
+
+/** Something that a rollout did. One that never started is not drawn. */
+export interface Span {
+  name: string;
+  detail: string;
+  tone: Tone;
+  startedAt?: string;
+  finishedAt?: string;
+}
+
+type Work = Pick<RolloutResult, 'database' | 'databases' | 'blueGreen' | 'rings' | 'region' | 'targetVersion'>;
+
+/** The making of green, and each upgrade, task and replica tree, with how it ended. */
+export function spansOf(work: Work & { tasks: SeenTask[] }, isRunning: boolean): Span[] {
+  const { database = '', databases, tasks, blueGreen, rings = [], region, targetVersion } = work;
+  const judged = (status: string, detail: string): Pick<Span, 'tone' | 'detail'> => {
+    if (['upgraded', 'unchanged', 'succeeded'].includes(status)) return { tone: 'good', detail };
+    if (status === 'failed') return { tone: 'bad', detail: `${detail} (failed)` };
+    if (isRunning) return { tone: 'caution', detail: `${detail} (under way)` };
+    return { tone: 'bad', detail: `${detail} (not seen to succeed)` };
+  };
+  const { startedAt, readyAt } = blueGreen ?? {};
+  return [
+    { name: database, startedAt, finishedAt: readyAt, ...judged(readyAt ? 'succeeded' : 'running', 'create green') },
+    ...databases.map((row) => ({
+      ...row,
+      name: labelOf(keyOf(row), region),
+      ...judged(row.status, `${blueGreen ? 'switchover ' : ''}${versionsOf(row, targetVersion)}`),
+    })),
+    ...tasks.map((row) => ({ ...row, ...judged(row.status, `task ${revisionOf(row.taskDefinition)}`) })),
+    ...rings.flatMap(({ name, trees }) =>
+      trees.map((tree) => ({ ...tree, name: tree.id, ...judged(tree.status, `ring ${name}, to ${tree.to}`) })),
+    ),
+  ];
+}
+
+/** The spans within an execution's time, in the order in which they began. */
+export function barsOf(spans: readonly Span[], from: number, until: number): (Bar & { tone: Tone })[] {
+  const secondsAt = (time: string | undefined): number =>
+    Math.max(0, (time ? Date.parse(time) : until) - from) / SECOND;
+  return spans
+    .filter(({ startedAt }) => startedAt)
+    .map(({ name, detail, tone, startedAt, finishedAt }) => ({
+      name,
+      detail,
+      tone,
+      start: secondsAt(startedAt),
+      end: secondsAt(finishedAt),
+    }))
+    .sort((a, b) => Math.floor(a.start) - Math.floor(b.start));
+}
