@@ -57,7 +57,8 @@ test.each([
 ])('%s has %s vCPUs', (instanceClass, vcpus) => expect(vcpusOf(instanceClass)).toBe(vcpus));
 
 test('each database gets its versions, dates and cost, the most urgent tree first', async () => {
-  const { code, stdout } = await offline(ESTATE, '--json');
+  const { code, stdout, stderr } = await offline(ESTATE, '--json');
+  expect(stderr).toContain('no DBEngineVersions for aurora-mysql, aurora-postgresql, mariadb and oracle-ee');
   const { databases: rows, total } = JSON.parse(stdout);
   expect(code).toBe(0);
   expect(

@@ -90,8 +90,10 @@ async function readEstateFiles(files: readonly string[], needsDates: boolean): P
         'Add the output of "aws rds describe-db-major-engine-versions" with another --estate.',
     );
   }
+  const engines = new Set([...databases.DBInstances, ...databases.DBClusters].map(({ Engine }) => `${Engine}`));
+  const unlisted = [...engines].filter((engine) => !DBEngineVersions.some(({ Engine }) => Engine === engine));
   const missing = [
-    DBEngineVersions.length === 0 && 'no DBEngineVersions, so no newer version is known',
+    unlisted.length > 0 && `no DBEngineVersions for ${formatList(unlisted)}, so no newer version is known`,
     DBMajorEngineVersions.length === 0 && 'no DBMajorEngineVersions, so no support date or cost is known',
   ];
   print(

@@ -35,12 +35,14 @@ export function parseRequest(input: unknown, presets: Presets = {}): RolloutRequ
   return trial ? request : withoutTrial;
 }
 
-/** Terraform writes an unset attribute as null. */
-export function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
+/** Terraform writes an unset attribute as null. `field` is the one that holds `value`. */
+export function withoutNulls(value: unknown, field = ''): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutNulls(item, field));
   if (!isRecord(value)) return value;
   const kept = Object.entries(value).filter(([, item]) => item !== null && item !== undefined);
-  return Object.fromEntries(kept.map(([key, item]) => [key, withoutNulls(item)]));
+  // With a tag left out these would choose more databases, so a null in them stays, and is refused.
+  const choosesDatabases = (key: string): boolean => key === 'databaseTags' || (key === 'tags' && field === 'rings');
+  return Object.fromEntries(kept.map(([key, item]) => [key, choosesDatabases(key) ? item : withoutNulls(item, key)]));
 }
 
 function emptyInput(presets: Presets): RolloutError {

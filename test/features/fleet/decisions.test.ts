@@ -77,6 +77,7 @@ describe('a request with rings', () => {
     [{}, { name: 'prod' }, /repeats "prod"/],
     [{}, { databases: ['a'] }, /both tags and databases/],
     [{}, { tags: {} }, /does not say which databases/],
+    [{}, { tags: { env: 'dev', team: null } }, /rings\[0\].tags.team is null. It must be a string/],
     [{}, { alarms: ['arn:aws:sns:us-east-2:111122223333:topic'] }, /name or ARN of a CloudWatch alarm/],
     [{}, { bakeMinute: 5 }, /Did you mean bakeMinutes/],
     [{}, { atOnce: 0 }, /whole number from 1 to 100/],
