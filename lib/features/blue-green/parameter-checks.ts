@@ -42,6 +42,12 @@ export function* parameterFindings(plan: BlueGreenPlan, blue: Database, paramete
         'event_scheduler would be on in green, where events would write beside replication.',
         'Set it to OFF until after the switchover',
       );
+    if (plan.upgradesAfterCreate && isOn(parameters.blue.event_scheduler)) {
+      yield {
+        problem: `event_scheduler is on in ${plan.members[0].blueParameterGroup}, which green would have until it is upgraded, so events would write beside replication.`,
+        fix: 'Set it to OFF there until green is ready, or set "strategy": "in-place".',
+      };
+    }
   }
 }
 

@@ -67,6 +67,7 @@ test.each([
   expect(said(versionFindings(treeOf({ id: 'app', ...root }), path))).toEqual(matching(reasons));
 });
 
+const WITH_OPTIONS = { fields: { OptionGroupMemberships: [{ OptionGroupName: 'audit-80' }] } };
 const ON = { 'rds.logical_replication': '1' };
 const PENDING = { DBParameterGroups: [{ DBParameterGroupName: 'own', ParameterApplyStatus: 'pending-reboot' }] };
 const membersPending = (...statuses) => ({
@@ -96,6 +97,8 @@ test.each([
   [AURORA_MYSQL, '8.0.mysql_aurora.3.10.1', { binlog_format: 'OFF' }, {}, [/binlog_format/]],
   [AURORA_MYSQL, '8.0.mysql_aurora.3.10.1', { binlog_format: 'MIXED' }, {}, []],
   [MYSQL, '8.4.3', { lower_case_table_names: '1' }, { event_scheduler: 'ON' }, [/lower_case/, /event_scheduler/]],
+  [MYSQL, '8.4.3', { event_scheduler: 'ON' }, {}, []],
+  [{ ...MYSQL, ...WITH_OPTIONS }, '8.4.3', { event_scheduler: 'ON' }, {}, [/until it is upgraded/]],
 ])('parameters: case %#', (root, target, blue, green, reasons) => {
   const tree = treeOf(root);
   expect(said(parameterFindings(planOf(tree, target), tree.named, { blue, green }))).toEqual(matching(reasons));
@@ -121,7 +124,6 @@ test('an Enhanced Monitoring role must be one that the deployment may pass', () 
 });
 
 const replaced = (kind, major, name) => ({ [kind]: { byMajor: { [major]: name } } });
-const WITH_OPTIONS = { fields: { OptionGroupMemberships: [{ OptionGroupName: 'audit-80' }] } };
 
 test.each([
   [{ ...PAIR, group: 'own' }, '16.15', {}, { version: '16.15', parameterGroup: 'own' }],
