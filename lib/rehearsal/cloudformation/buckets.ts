@@ -60,26 +60,26 @@ export function readMessage(body: string): Message | undefined {
   }
 }
 
-interface Patience {
+interface MessageTimeout {
   /** The property that gives the seconds to wait, its value, and the most that it may be. */
   property: string;
   seconds: unknown;
   maxSeconds: number;
   /** The failure when nothing has come by then. */
-  silence: string;
+  timeoutReason: string;
 }
 
 /** Waits for a message, for as long as a resource's properties say. */
 export function awaitMessage(
   { clock }: SimulatedTime,
-  { property, seconds, maxSeconds, silence }: Patience,
+  { property, seconds, maxSeconds, timeoutReason }: MessageTimeout,
   listen: (receive: (body: string) => void, fail: (failure: Error) => void) => void,
 ): Promise<string> {
   if (!Number.isInteger(Number(seconds)) || Number(seconds) < 1 || Number(seconds) > maxSeconds) {
     throw new ResourceFailure(`${property} must be from 1 to ${maxSeconds} seconds.`);
   }
   let expire: (failure: Error) => void;
-  const timer = clock.setTimeout(() => expire(new ResourceFailure(silence)), Number(seconds) * 1000);
+  const timer = clock.setTimeout(() => expire(new ResourceFailure(timeoutReason)), Number(seconds) * 1000);
   return new Promise<string>((resolve, reject) => {
     expire = reject;
     listen(resolve, reject);

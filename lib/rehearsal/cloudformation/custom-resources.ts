@@ -40,13 +40,13 @@ export class CustomResources {
       throw new ResourceFailure('The service token must be in the same region as the stack.');
     }
     const ids = { StackId, LogicalResourceId, RequestId: randomUUID() };
-    const patience = {
+    const timeout = {
       property: 'ServiceTimeout',
       seconds: ServiceTimeout,
       maxSeconds: MAX_SERVICE_TIMEOUT_SECONDS,
-      silence: 'CloudFormation did not receive a response from your Custom Resource.',
+      timeoutReason: 'CloudFormation did not receive a response from your Custom Resource.',
     };
-    const body = await awaitMessage(this.time, patience, (receive, fail) => {
+    const body = await awaitMessage(this.time, timeout, (receive, fail) => {
       const ResponseURL = this.#responses.presign(`${StackId}|${LogicalResourceId}|${ids.RequestId}`, receive);
       const described = { ResourceType: resource.type, ResourceProperties: properties, PhysicalResourceId: physicalId };
       const event = { RequestType, ServiceToken, ResponseURL, ...ids, ...described, OldResourceProperties };

@@ -42,9 +42,9 @@ export class WaitConditions {
   async wait({ stackId, logicalId, properties }: StackResource): Promise<Identity> {
     const handle = this.#handles.get(String(properties.Handle));
     if (!handle) throw new ResourceFailure('The Handle is not a WaitConditionHandle.');
-    const silence = 'WaitCondition timed out. Received 0 conditions when expecting 1';
-    const patience = { property: 'Timeout', seconds: properties.Timeout, maxSeconds: MAX_WAIT_SECONDS, silence };
-    const body = await awaitMessage(this.time, patience, (receive) => {
+    const timeoutReason = 'WaitCondition timed out. Received 0 conditions when expecting 1';
+    const timeout = { property: 'Timeout', seconds: properties.Timeout, maxSeconds: MAX_WAIT_SECONDS, timeoutReason };
+    const body = await awaitMessage(this.time, timeout, (receive) => {
       handle.onSignal = receive;
       if (handle.signal !== undefined) receive(handle.signal);
     });

@@ -16,7 +16,7 @@ import { AwsError } from './wire/aws-error';
 import type { Context, Service } from './wire/service';
 
 const MINUTE_MS = 60_000;
-const MOST_QUERIES = 500;
+const MAX_QUERIES = 500;
 const KEPT_MS = 15 * 24 * 60 * MINUTE_MS;
 const SLOT_LAG = 'OldestReplicationSlotLag';
 const IN_MILLISECONDS = ['AuroraReplicaLag', 'AuroraGlobalDBReplicationLag'];
@@ -70,7 +70,7 @@ export function cloudWatchService(rds: Rds): Service {
 
   function GetMetricData(input: GetMetricDataInput, caller: Context): GetMetricDataOutput {
     const queries = input.MetricDataQueries ?? [];
-    if (queries.length < 1 || queries.length > MOST_QUERIES)
+    if (queries.length < 1 || queries.length > MAX_QUERIES)
       throw invalid('MetricDataQueries must have 1 to 500 members.');
     if (new Set(queries.map(({ Id }) => Id)).size < queries.length) throw invalid('The values for Id must be unique.');
     if (!(Number(input.StartTime) < Number(input.EndTime))) {

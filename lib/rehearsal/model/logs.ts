@@ -3,7 +3,7 @@ import { keyOf, type Place } from './arn';
 import { AwsError, invalidParameter } from './wire/aws-error';
 import type { Context, Service } from './wire/service';
 
-const MOST_EVENTS = 10_000;
+const MAX_EVENTS = 10_000;
 
 export class Logs {
   readonly #streams = new Map<string, OutputLogEvent[]>();
@@ -18,8 +18,8 @@ export class Logs {
   }
 
   #getLogEvents(input: GetLogEventsRequest, caller: Context): GetLogEventsResponse {
-    const { limit = MOST_EVENTS, nextToken, startTime = 0, endTime = Number.POSITIVE_INFINITY } = input;
-    if (limit < 1 || limit > MOST_EVENTS) throw invalidParameter(`limit must be between 1 and ${MOST_EVENTS}.`);
+    const { limit = MAX_EVENTS, nextToken, startTime = 0, endTime = Number.POSITIVE_INFINITY } = input;
+    if (limit < 1 || limit > MAX_EVENTS) throw invalidParameter(`limit must be between 1 and ${MAX_EVENTS}.`);
     const group = input.logGroupName ?? input.logGroupIdentifier?.replace(/^arn:.*:log-group:/, '');
     const stream = this.#streams.get(keyOf(caller, `${group}:${input.logStreamName}`));
     if (!stream) throw new AwsError('ResourceNotFoundException', 'The specified log stream does not exist.');

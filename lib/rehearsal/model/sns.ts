@@ -5,7 +5,7 @@ import { asUuid, type World } from './world';
 
 export type Published = Pick<PublishInput, 'TopicArn' | 'Subject' | 'Message' | 'MessageStructure'>;
 
-const MOST_MESSAGE_BYTES = 262_144;
+const MAX_MESSAGE_BYTES = 262_144;
 const SUBJECT = /^[^\p{Cc}\u2028\u2029]{1,99}$/u;
 
 export function snsService(world: World, published: Published[]): Service {
@@ -14,7 +14,7 @@ export function snsService(world: World, published: Published[]): Service {
     if (region !== caller.region) throw invalid('TopicArn');
     if (Subject !== undefined && !SUBJECT.test(Subject)) throw invalid('Subject');
     if (!Message) throw invalid('Empty message');
-    if (Buffer.byteLength(Message) > MOST_MESSAGE_BYTES) throw invalid('Message too long');
+    if (Buffer.byteLength(Message) > MAX_MESSAGE_BYTES) throw invalid('Message too long');
     if (MessageStructure === 'json') requireDefaultEntry(Message);
     published.push({ TopicArn, Subject, Message, MessageStructure });
     return { MessageId: asUuid(world.nextId()) };

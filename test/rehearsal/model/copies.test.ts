@@ -55,8 +55,23 @@ test('restores are refused as RDS refuses them', async () => {
     [{ VpcSecurityGroupIds: ['sg-1'] }, /different VPCs/],
     [{ DBParameterGroupName: 'default.postgres17' }, /cannot be used for this instance/],
     [{ Tags: [{ Key: 'a', Value: '<' }] }, /Invalid tag/],
+    [{ StorageType: 'gp3', Iops: 3000, AllocatedStorage: 399 }, /storage size less than 400/],
   ])
     expect(await aws.refusal(() => aws.rds.restoreDBInstanceToPointInTime({ ...FROM_APP, ...input }))).toMatch(refusal);
+});
+
+test('only SQL Server can have a replica made while RDS manages its password', async () => {
+  const managed = { MasterUserSecret: { SecretStatus: 'active' } };
+  const DBInstances = [
+    instance('app', 'postgres', '16.13', managed),
+    instance('erp', 'sqlserver-ee', '16.00', managed),
+  ];
+  const aws = await start({ DBInstances });
+  const replicate = (SourceDBInstanceIdentifier) =>
+    aws.rds.createDBInstanceReadReplica({ DBInstanceIdentifier: 'read', SourceDBInstanceIdentifier });
+  expect(await aws.refusal(() => replicate('app'))).toMatch(/^InvalidParameterValue: .*ManageMasterUserPassword/);
+  await replicate('erp');
+  expect(aws.find('read').ReadReplicaSourceDBInstanceIdentifier).toBe('erp');
 });
 
 test('a snapshot restores the version that it was taken on, once it is available', async () => {

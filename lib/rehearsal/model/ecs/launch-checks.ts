@@ -7,7 +7,7 @@ import type {
 } from '@aws-sdk/client-ecs';
 import { invalidParameter } from '../wire/aws-error';
 
-const MOST_OVERRIDE_CHARACTERS = 8192;
+const MAX_OVERRIDE_CHARACTERS = 8192;
 const FARGATE_PROVIDERS = ['FARGATE', 'FARGATE_SPOT'];
 
 export function launchTypeOf(input: RunTaskRequest, cluster: Cluster): LaunchType {
@@ -102,8 +102,8 @@ function checkNetwork(input: RunTaskRequest, definition: TaskDefinition, cluster
 
 function checkOverrides({ overrides = {} }: RunTaskRequest, definition: TaskDefinition): void {
   refuseIf(
-    JSON.stringify(overrides).length > MOST_OVERRIDE_CHARACTERS,
-    `Container Overrides length must be at most ${MOST_OVERRIDE_CHARACTERS}`,
+    JSON.stringify(overrides).length > MAX_OVERRIDE_CHARACTERS,
+    `Container Overrides length must be at most ${MAX_OVERRIDE_CHARACTERS}`,
   );
   for (const { name } of overrides.containerOverrides ?? []) {
     refuseIf(

@@ -145,14 +145,14 @@ export class Tasks {
     const { account, region, name: path } = arnOf(data.taskArn);
     const containers = (definition.containerDefinitions ?? []).filter(({ name = '' }) => !neverStarted.includes(name));
     const essential = containers.filter(doesTheWork);
-    const speaker = [...essential, ...containers].find(({ name = '' }) => exitCodes[name]) ?? essential[0];
+    const logWriter = [...essential, ...containers].find(({ name = '' }) => exitCodes[name]) ?? essential[0];
     for (const container of containers) {
       const { logDriver, options = {} } = container.logConfiguration ?? {};
       const { 'awslogs-group': group, 'awslogs-stream-prefix': prefix } = options;
       if (logDriver !== 'awslogs' || !group || !prefix) continue;
       const place = { account, region: options['awslogs-region'] ?? region };
       const stream = `${prefix}/${container.name}/${path.split('/').at(-1)}`;
-      this.logs.write(place, group, stream, container === speaker ? log : [], this.world.now);
+      this.logs.write(place, group, stream, container === logWriter ? log : [], this.world.now);
     }
   }
 
@@ -181,15 +181,15 @@ function doesTheWork({ essential, firelensConfiguration }: ContainerDefinition):
 }
 
 /** The containers that wait for the SUCCESS of one that fails, or for one that never starts. */
-function heldBack(containers: ContainerDefinition[], exitCodes: Record<string, number>): string[] {
+function blockedContainers(containers: ContainerDefinition[], exitCodes: Record<string, number>): string[] {
   const held = new Set<string>();
   for (const _pass of containers) {
     for (const { name = '', dependsOn = [] } of containers) {
-      const waitsInVain = dependsOn.some(
+      const isBlocked = dependsOn.some(
         ({ containerName = '', condition }) =>
           held.has(containerName) || (condition === 'SUCCESS' && exitCodes[containerName]),
       );
-      if (waitsInVain && exitCodes[name] === undefined) held.add(name);
+      if (isBlocked && exitCodes[name] === undefined) held.add(name);
     }
   }
   return [...held];
@@ -202,7 +202,7 @@ function endingOf(
   if (stopCode || stoppedReason) {
     return { stopCode: stopCode ?? 'TaskFailedToStart', stoppedReason: stoppedReason ?? 'Task stopped' };
   }
-  const neverStarted = heldBack(containerDefinitions, exitCodes);
+  const neverStarted = blockedContainers(containerDefinitions, exitCodes);
   return containerDefinitions.some(({ name = '', essential }) => essential && neverStarted.includes(name))
     ? { stopCode: 'TaskFailedToStart', stoppedReason: 'Task failed to start', exitCodes, neverStarted }
     : {

@@ -12,7 +12,7 @@ export class EstateError extends Error {
 type Fields = Record<string, unknown>;
 
 const FORMAT_VERSION = 1;
-const MOST_ISSUES_SHOWN = 10;
+const MAX_ISSUES_SHOWN = 10;
 const KIND_NAMES = Object.keys(KINDS) as (keyof Resources)[];
 const KNOWN_KEYS: string[] = [...KIND_NAMES, 'taskDefinition', 'simulate'];
 const IGNORED_KEYS = ['formatVersion', 'Marker', 'NextToken', 'nextToken', 'tags', 'failures', 'ResponseMetadata'];
@@ -100,7 +100,7 @@ function readResource(file: string, key: keyof Resources, path: string, entry: u
 function readSimulate(file: string, content: unknown): Simulate {
   const result = simulateSchema.safeParse(withoutNulls(content));
   if (result.success) return result.data;
-  const issues = result.error.issues.slice(0, MOST_ISSUES_SHOWN);
+  const issues = result.error.issues.slice(0, MAX_ISSUES_SHOWN);
   throw new EstateError(issues.map((issue) => `${file}: ${pathOf('simulate', issue)}: ${issue.message}.`).join('\n'));
 }
 

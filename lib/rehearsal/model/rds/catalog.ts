@@ -48,6 +48,10 @@ export class Catalog {
     return this.find(engine, version)?.DBParameterGroupFamily ?? usualFamilyOf(engine, version);
   }
 
+  defaultGroupOf(engine: string, version: string): string {
+    return `default.${this.familyOf(engine, version)}`;
+  }
+
   orderable(engine: string, version?: string, instanceClass?: string): OrderableDBInstanceOption[] {
     const listed = this.#classes.get(engine);
     if (listed) {

@@ -4,7 +4,7 @@ import type { Context, Operation } from '../wire/service';
 import { Cluster, type Instance } from './database';
 import { remove } from './lifecycle';
 import type { Rds } from './rds';
-import { requireClusterSnapshot, requireSnapshot, snapshotCluster, snapshotInstance } from './snapshots';
+import { snapshotCluster, snapshotInstance } from './snapshots';
 import { userTags } from './tags';
 import { isAurora } from './versions';
 
@@ -85,30 +85,16 @@ export function deleteOperations(rds: Rds): Record<string, Operation> {
     },
 
     DeleteDBSnapshot(input: sdk.DeleteDBSnapshotMessage, caller: Context): sdk.DeleteDBSnapshotResult {
-      const data = requireSnapshot(rds, input.DBSnapshotIdentifier ?? '', caller);
-      requireManual(data, 'InvalidDBSnapshotState');
-      for (const found of rds.snapshots.all.filter((snapshot) => snapshot.data === data)) rds.snapshots.remove(found);
-      return { DBSnapshot: { ...data, Status: 'deleted' } };
+      return { DBSnapshot: { ...rds.snapshots.delete(input.DBSnapshotIdentifier ?? '', caller), Status: 'deleted' } };
     },
 
     DeleteDBClusterSnapshot(
       input: sdk.DeleteDBClusterSnapshotMessage,
       caller: Context,
     ): sdk.DeleteDBClusterSnapshotResult {
-      const data = requireClusterSnapshot(rds, input.DBClusterSnapshotIdentifier ?? '', caller);
-      requireManual(data, 'InvalidDBClusterSnapshotStateFault');
-      const { clusterSnapshots } = rds;
-      for (const found of clusterSnapshots.all.filter((snapshot) => snapshot.data === data))
-        clusterSnapshots.remove(found);
-      return { DBClusterSnapshot: data };
+      return { DBClusterSnapshot: rds.clusterSnapshots.delete(input.DBClusterSnapshotIdentifier ?? '', caller) };
     },
   };
 }
 
 const copiedTags = ({ data }: Instance | Cluster): sdk.Tag[] => (data.CopyTagsToSnapshot ? userTags(data.TagList) : []);
-
-function requireManual({ Status, SnapshotType }: sdk.DBSnapshot | sdk.DBClusterSnapshot, code: string): void {
-  if (SnapshotType === 'automated') throw new AwsError(code, 'Only manual snapshots may be deleted.');
-  if (Status !== 'available' && Status !== 'failed')
-    throw new AwsError(code, `Cannot delete the snapshot because it is not in available or failed state: ${Status}.`);
-}

@@ -2,8 +2,9 @@ import type * as sdk from '@aws-sdk/client-rds';
 import { isSamePlace } from '../arn';
 import type { Context, Operation } from '../wire/service';
 import type { Cluster, Database, Instance } from './database';
+import { localName } from './identifiers';
 import { filtered, page } from './listing';
-import { localName, type Rds } from './rds';
+import type { Rds } from './rds';
 
 const isVisible = (database: Database): boolean => database.isVisible;
 

@@ -4,12 +4,13 @@ import { AwsError, invalidCombination, invalidValue } from '../wire/aws-error';
 import { pageOf } from '../wire/paging';
 import type { Context, Operation } from '../wire/service';
 import type { Database } from './database';
+import { requireIdentifier } from './identifiers';
 import { page } from './listing';
-import { type Rds, requireIdentifier } from './rds';
+import type { Rds } from './rds';
 
 const MINUTE_MS = 60_000;
 const EVENTS_KEPT_MS = 14 * 24 * 60 * MINUTE_MS;
-const MOST_LINES = 10_000;
+const MAX_LINES = 10_000;
 
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join('');
 
@@ -64,7 +65,7 @@ export function historyDescribes(rds: Rds): Record<string, Operation> {
         }))
         .filter((file) => file.LogFileName.includes(FilenameContains))
         .filter((file) => file.LastWritten >= FileLastWritten && file.Size >= FileSize);
-      const { items, next } = pageOf(files, input.Marker, input.MaxRecords || MOST_LINES, invalidValue);
+      const { items, next } = pageOf(files, input.Marker, input.MaxRecords || MAX_LINES, invalidValue);
       return { DescribeDBLogFiles: items, Marker: next };
     },
 
@@ -79,7 +80,7 @@ export function historyDescribes(rds: Rds): Record<string, Operation> {
           `DBLog File: ${input.LogFileName}, is not found on the DB instance`,
         );
       const { length } = file.lines;
-      const count = input.NumberOfLines || MOST_LINES;
+      const count = input.NumberOfLines || MAX_LINES;
       // Without a marker, the end of the file is returned.
       const start = input.Marker === undefined ? Math.max(0, length - count) : Number(input.Marker);
       if (!Number.isInteger(start) || start < 0) throw invalidValue(`Invalid marker: ${input.Marker}`);

@@ -18,7 +18,7 @@ export function statusOnceApplied({ behaviour }: Database, group: string | undef
 /** Puts a database on the groups that it has once upgraded. The restart applies whatever was waiting for one. */
 export function moveGroups(rds: Rds, database: Database, { to, isMajor, groups }: Change, leavesReboot: boolean): void {
   const { engine } = database;
-  const familyDefault = isMajor ? `default.${rds.catalog.familyOf(engine, to)}` : undefined;
+  const familyDefault = isMajor ? rds.catalog.defaultGroupOf(engine, to) : undefined;
   const statusOf = (named: string | undefined, current: string | undefined): string =>
     leavesReboot && isCustom(named) && named !== current ? 'pending-reboot' : statusOnceApplied(database, named);
   if (database instanceof Cluster) {
@@ -35,7 +35,7 @@ export function moveGroups(rds: Rds, database: Database, { to, isMajor, groups }
 }
 
 /** The groups of a replica that RDS takes through a major with its source. No call can name them. */
-export function groupsOfCarried(
+export function groupsOfReplica(
   rds: Rds,
   replica: Instance,
   source: Instance,

@@ -4,7 +4,8 @@ import type { Behaviour } from '../estate/simulate';
 import { AwsError } from '../wire/aws-error';
 import { digest } from '../world';
 import { Cluster, type Database, Instance } from './database';
-import { type Rds, requireIdentifier } from './rds';
+import { requireIdentifier } from './identifiers';
+import type { Rds } from './rds';
 
 /** A database that did not come from the estate's files. */
 export interface NewDatabase {

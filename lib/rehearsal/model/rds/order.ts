@@ -7,9 +7,9 @@ import type { Plan } from './upgrade';
 import { compareVersions, isAurora } from './versions';
 
 /** Each rule refuses an upgrade that is out of order, or says what becomes of the replicas. */
-export type Effects = Pick<Plan, 'carried' | 'lost'>;
+export type Effects = Pick<Plan, 'withSource' | 'leftBehind'>;
 
-const CARRIES_REPLICAS = /^(oracle|sqlserver|db2)-/;
+const UPGRADES_ITS_REPLICAS = /^(oracle|sqlserver|db2)-/;
 
 /** Versions of different engines cannot be compared, so an Aurora replica of an instance is never behind. */
 function behind(source: Database, replicas: Database[], to: string): Database[] {
@@ -26,7 +26,7 @@ function checkAsReplica(replica: Database, to: string, isMajor: boolean): void {
   if (engine === 'postgres' && isMajor) {
     throw invalidValue('Major Version Upgrade not supported for Postgres Read Replica DB Instances');
   }
-  if (CARRIES_REPLICAS.test(engine)) {
+  if (UPGRADES_ITS_REPLICAS.test(engine)) {
     throw invalidCombination(`A ${engine} read replica cannot be upgraded by itself. Upgrade its source DB instance.`);
   }
   if (source?.engine === engine && compareVersions(to, source.version) < 0) {
@@ -40,11 +40,11 @@ export function orderForInstance(rds: Rds, instance: Instance, to: string, isMaj
   checkAsReplica(instance, to, isMajor);
   const { engine, liveReplicas } = instance;
   const instances = liveReplicas.filter((replica) => replica instanceof Instance);
-  let carried: Instance[] = [];
-  let lost: Database[] = isMajor ? liveReplicas.filter((replica) => replica instanceof Cluster) : [];
-  if (CARRIES_REPLICAS.test(engine)) {
-    carried = instances.filter(({ version }) => version !== to);
-    for (const replica of carried) requireIdle(replica);
+  let withSource: Instance[] = [];
+  let leftBehind: Database[] = isMajor ? liveReplicas.filter((replica) => replica instanceof Cluster) : [];
+  if (UPGRADES_ITS_REPLICAS.test(engine)) {
+    withSource = instances.filter(({ version }) => version !== to);
+    for (const replica of withSource) requireIdle(replica);
   } else if (engine === 'postgres' && isMajor) {
     const cascading = instances.flatMap((replica) => replica.liveReplicas);
     if (cascading.length > 0) {
@@ -53,8 +53,8 @@ export function orderForInstance(rds: Rds, instance: Instance, to: string, isMaj
         `A major version upgrade is not supported with cascading read replicas: ${namesOf(cascading)}`,
       );
     }
-    carried = instances.filter((replica) => isSamePlace(replica, instance));
-    lost = [...lost, ...instances.filter((replica) => !isSamePlace(replica, instance))];
+    withSource = instances.filter((replica) => isSamePlace(replica, instance));
+    leftBehind = [...leftBehind, ...instances.filter((replica) => !isSamePlace(replica, instance))];
   } else {
     const blocking = behind(instance, isMajor ? instances : liveReplicas, to);
     if (blocking.length > 0) {
@@ -64,8 +64,8 @@ export function orderForInstance(rds: Rds, instance: Instance, to: string, isMaj
       );
     }
   }
-  for (const { data } of carried) checkClass(rds, engine, to, data.DBInstanceClass);
-  return { carried, lost };
+  for (const { data } of withSource) checkClass(rds, engine, to, data.DBInstanceClass);
+  return { withSource, leftBehind };
 }
 
 function checkMembers(rds: Rds, cluster: Cluster, to: string): void {
@@ -107,9 +107,9 @@ export function orderForCluster(rds: Rds, cluster: Cluster, to: string, isMajor:
     );
   }
   checkMembers(rds, cluster, to);
-  if (isMajor && !isAurora(engine)) return { carried: [], lost: liveReplicas };
+  if (isMajor && !isAurora(engine)) return { withSource: [], leftBehind: liveReplicas };
   const blocking = behind(cluster, liveReplicas, to);
-  if (blocking.length === 0) return { carried: [], lost: [] };
+  if (blocking.length === 0) return { withSource: [], leftBehind: [] };
   if (global) {
     throw invalidValue(
       `Cannot upgrade DB cluster ${cluster.name}. Please upgrade global replicas first before upgrading the primary member.`,
@@ -136,7 +136,7 @@ export function orderForGlobal(rds: Rds, global: Global, to: string, isMajor: bo
     checkMembers(rds, cluster, to);
     if (isMajor) checkGlobalParameters(rds, cluster);
   }
-  return { carried: [], lost: [] };
+  return { withSource: [], leftBehind: [] };
 }
 
 function checkGlobalParameters(rds: Rds, cluster: Cluster): void {

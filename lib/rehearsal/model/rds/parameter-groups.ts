@@ -4,9 +4,10 @@ import type { Context, Operation } from '../wire/service';
 import type { Cluster, Instance } from './database';
 import { engineDefaults, listedDefaults, requireFamily } from './engine-defaults';
 import { type Group, type Groups, isCustom } from './groups';
+import { requireIdentifier } from './identifiers';
 import { filtered, type Paged, page } from './listing';
 import { checkCount, checkValue, requireModifiable } from './parameter-checks';
-import { type Rds, requireIdentifier } from './rds';
+import type { Rds } from './rds';
 import { checkTags } from './tags';
 
 /** The calls on cluster groups report errors under the instance group's codes. */

@@ -1,6 +1,6 @@
 import { DBCluster$, type DBClusterSnapshot, DBInstance$, type DBSnapshot, GlobalCluster$ } from '@aws-sdk/client-rds';
-import { arnOf, isSamePlace, type Place, parseArn } from '../arn';
-import { AwsError, invalidValue } from '../wire/aws-error';
+import { arnOf, type Place } from '../arn';
+import { AwsError } from '../wire/aws-error';
 import { copyOf } from '../wire/shape';
 import type { World } from '../world';
 import { Deployment } from './blue-green/deployment';
@@ -8,29 +8,17 @@ import { Catalog } from './catalog';
 import { Collection } from './collection';
 import { Cluster, type Database, Global, Instance } from './database';
 import { Groups } from './groups';
-import { settleEstate } from './setup';
-
-export interface Snapshot<Data> extends Place {
-  name: string;
-  data: Data;
-}
-
-const IDENTIFIER = /^[a-z](?:-?[a-z0-9])*$/i;
-
-export function requireIdentifier(field: string, id: string, longest = 63): void {
-  if (IDENTIFIER.test(id) && id.length <= longest) return;
-  throw invalidValue(
-    `The parameter ${field} is not a valid identifier. Identifiers must begin with a letter; must contain only ASCII letters, digits, and hyphens; must not end with a hyphen or contain two consecutive hyphens; and must have at most ${longest} characters.`,
-  );
-}
+import { requireIdentifier } from './identifiers';
+import { linkEstate } from './setup';
+import { SnapshotCollection } from './snapshot-collection';
 
 /** The state of RDS in every account and region. */
 export class Rds {
   readonly instances = new Collection<Instance>();
   readonly clusters = new Collection<Cluster>();
   readonly globals = new Collection<Global>();
-  readonly snapshots = new Collection<Snapshot<DBSnapshot>>();
-  readonly clusterSnapshots = new Collection<Snapshot<DBClusterSnapshot>>();
+  readonly snapshots = new SnapshotCollection<DBSnapshot>('snapshot');
+  readonly clusterSnapshots = new SnapshotCollection<DBClusterSnapshot>('cluster-snapshot');
   readonly deployments: Deployment[];
   readonly catalog: Catalog;
   readonly parameterGroups: Groups;
@@ -90,7 +78,7 @@ export class Rds {
         options: group.Options,
       })),
     );
-    settleEstate(this);
+    linkEstate(this);
     this.deployments = estate.BlueGreenDeployments.map((data) => new Deployment(this, structuredClone(data)));
   }
 
@@ -115,12 +103,4 @@ export class Rds {
 function visible<T extends Database>(database: T | undefined, code: string, message: string): T {
   if (!database?.isVisible) throw new AwsError(code, message);
   return database;
-}
-
-/** Describes also take an ARN, but only one of the caller's own region and account. */
-export function localName(id: string, type: string, caller: Place): string {
-  const arn = parseArn(id);
-  if (!arn) return id;
-  if (arn.type === type && isSamePlace(arn, caller)) return arn.name;
-  throw invalidValue(`The ARN ${id} is not that of a ${type} resource of this account in ${caller.region}.`);
 }

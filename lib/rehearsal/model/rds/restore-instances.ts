@@ -9,16 +9,13 @@ import { addInstance, freeInstanceName, openEndpoint, rdsArn } from './lifecycle
 import type { Rds } from './rds';
 import {
   checkRestoreTime,
+  type InstanceRestore,
   requireRestorable,
-  securityGroupsOf,
-  tagsOfCopy,
+  settingsOfCopy,
   versionAt,
   whileCreating,
 } from './restoring';
-import { requireSnapshot } from './snapshots';
 import { majorOf } from './versions';
-
-type Restore = sdk.RestoreDBInstanceToPointInTimeMessage | sdk.RestoreDBInstanceFromDBSnapshotMessage;
 
 /** Restoring a DB instance that is in no cluster. */
 export function instanceRestores(rds: Rds): Record<string, Operation> {
@@ -58,13 +55,7 @@ export function instanceRestores(rds: Rds): Record<string, Operation> {
       caller: Context,
     ): sdk.RestoreDBInstanceFromDBSnapshotResult {
       const name = freeInstanceName(rds, 'DBInstanceIdentifier', input.DBInstanceIdentifier, caller);
-      const snapshot = requireSnapshot(rds, input.DBSnapshotIdentifier ?? '', caller);
-      if (snapshot.Status !== 'available') {
-        throw new AwsError(
-          'InvalidDBSnapshotState',
-          `Snapshot ${snapshot.DBSnapshotIdentifier} is not in available state.`,
-        );
-      }
+      const snapshot = rds.snapshots.requireAvailable(input.DBSnapshotIdentifier ?? '', caller);
       const source = rds.instances.get(snapshot.DBInstanceIdentifier ?? '', caller);
       const { Engine = source?.engine, EngineVersion = source?.version, TagList } = snapshot;
       const origin = { ...source?.data, Engine, EngineVersion, TagList };
@@ -73,57 +64,60 @@ export function instanceRestores(rds: Rds): Record<string, Operation> {
   };
 }
 
-/** Most settings that the call leaves out take RDS's default, and not the source's value. */
+/** A small gp3 volume has a fixed speed, which RDS reports and refuses to be told. SQL Server has no such limit. */
+function checkStorage(engine: string, input: InstanceRestore, size = Number.POSITIVE_INFINITY): void {
+  const { StorageType, Iops, StorageThroughput } = input;
+  const leastSize = engine.startsWith('oracle') ? 200 : 400;
+  if (StorageType !== 'gp3' || !(Iops || StorageThroughput) || size >= leastSize || engine.startsWith('sqlserver'))
+    return;
+  throw invalidCombination(
+    `You can't specify IOPS or storage throughput for engine ${engine} and a storage size less than ${leastSize}.`,
+  );
+}
+
 function restore(
   rds: Rds,
   place: Context,
   name: string,
-  input: Restore,
+  input: InstanceRestore,
   origin: sdk.DBInstance,
   behaviour: Behaviour | undefined,
 ): sdk.DBInstance {
   const { Engine = '', EngineVersion = '' } = origin;
-  const { DBSubnetGroupName = 'default', DBInstanceClass = origin.DBInstanceClass } = input;
+  const {
+    DBSubnetGroupName = 'default',
+    DBInstanceClass = origin.DBInstanceClass,
+    AllocatedStorage = origin.AllocatedStorage,
+  } = input;
   const parameters = input.DBParameterGroupName?.toLowerCase();
   const options = input.OptionGroupName?.toLowerCase();
   const original = new Instance(rds.world, { ...origin, DBInstanceArn: rdsArn(rds, place, 'db', name) });
   const OptionGroupName = options ?? defaultOptionGroupOf(Engine, majorOf(Engine, EngineVersion));
   checkClass(rds, Engine, EngineVersion, DBInstanceClass);
+  checkStorage(Engine, input, AllocatedStorage);
   // A permanent option, such as TDE, has to be in the copy's group too.
   const checkedOptions = isCustom(original.optionGroup) ? OptionGroupName : options;
   checkNamedGroups(rds, original, EngineVersion, { parameters, options: checkedOptions });
-  const DBParameterGroupName = parameters ?? `default.${rds.catalog.familyOf(Engine, EngineVersion)}`;
+  const DBParameterGroupName = parameters ?? rds.catalog.defaultGroupOf(Engine, EngineVersion);
 
   const copy = addInstance(
     rds,
     { name, place, behaviour },
     {
-      Engine,
-      EngineVersion,
+      ...settingsOfCopy(input, origin, origin.DBSubnetGroup?.DBSubnetGroupName),
       DBInstanceClass,
       DBName: origin.DBName,
-      MasterUsername: origin.MasterUsername,
       LicenseModel: input.LicenseModel ?? origin.LicenseModel,
-      AllocatedStorage: input.AllocatedStorage ?? origin.AllocatedStorage,
+      AllocatedStorage,
       StorageType: input.StorageType ?? (input.Iops ? 'io1' : 'gp3'),
-      Iops: input.Iops,
       StorageThroughput: input.StorageThroughput,
-      StorageEncrypted: origin.StorageEncrypted,
-      KmsKeyId: origin.KmsKeyId,
-      BackupRetentionPeriod: origin.BackupRetentionPeriod,
       DBParameterGroups: [{ DBParameterGroupName, ParameterApplyStatus: 'in-sync' }],
       OptionGroupMemberships: [{ OptionGroupName, Status: 'in-sync' }],
       DBSubnetGroup: { DBSubnetGroupName },
-      VpcSecurityGroups: securityGroupsOf(input.VpcSecurityGroupIds, origin.DBSubnetGroup?.DBSubnetGroupName, input),
       PubliclyAccessible: input.PubliclyAccessible ?? DBSubnetGroupName === 'default',
-      NetworkType: input.NetworkType ?? 'IPV4',
       MultiAZ: input.MultiAZ ?? false,
-      DeletionProtection: input.DeletionProtection ?? false,
-      IAMDatabaseAuthenticationEnabled: input.EnableIAMDatabaseAuthentication ?? false,
       AutoMinorVersionUpgrade: input.AutoMinorVersionUpgrade ?? true,
-      EngineLifecycleSupport: input.EngineLifecycleSupport,
       ReadReplicaDBInstanceIdentifiers: [],
-      TagList: tagsOfCopy(input.Tags, origin.TagList),
     },
   );
   whileCreating(rds, copy, () => openEndpoint(rds, copy, input.Port ?? origin.Endpoint?.Port));

@@ -1,4 +1,4 @@
-import type { Tag, VpcSecurityGroupMembership } from '@aws-sdk/client-rds';
+import type * as sdk from '@aws-sdk/client-rds';
 import { AwsError, invalidCombination } from '../wire/aws-error';
 import { Cluster, type Instance } from './database';
 import type { Rds } from './rds';
@@ -38,19 +38,40 @@ export function versionAt({ world }: Rds, { name, region, engine, version }: Ins
   return engine.startsWith('aurora') && majorOf(engine, earlier) === majorOf(engine, version) ? version : earlier;
 }
 
-/** With no subnet group a copy lands in the default VPC, to which its source's security groups do not belong. */
-export function securityGroupsOf(
-  ids: string[] | undefined,
-  sourceSubnetGroup: string | undefined,
-  { DBSubnetGroupName }: { DBSubnetGroupName?: string },
-): VpcSecurityGroupMembership[] {
-  if (ids?.length && !DBSubnetGroupName && (sourceSubnetGroup ?? 'default') !== 'default')
+export type InstanceRestore = sdk.RestoreDBInstanceToPointInTimeMessage | sdk.RestoreDBInstanceFromDBSnapshotMessage;
+export type ClusterRestore = sdk.RestoreDBClusterToPointInTimeMessage | sdk.RestoreDBClusterFromSnapshotMessage;
+
+/** What a restore sets alike for an instance and a cluster. Most that the call leaves out takes RDS's default. */
+export function settingsOfCopy(
+  input: InstanceRestore | ClusterRestore,
+  origin: sdk.DBInstance | sdk.DBCluster,
+  originSubnetGroup = 'default',
+): sdk.DBInstance & sdk.DBCluster {
+  const { Engine, EngineVersion, MasterUsername, StorageEncrypted, KmsKeyId, BackupRetentionPeriod } = origin;
+  const { VpcSecurityGroupIds: given = [] } = input;
+  // With no subnet group a copy lands in the default VPC, to which its source's security groups do not belong.
+  if (given.length > 0 && !input.DBSubnetGroupName && originSubnetGroup !== 'default')
     throw invalidCombination('The DB instance and EC2 security group are in different VPCs.');
-  return (ids?.length ? ids : [DEFAULT_SECURITY_GROUP]).map((id) => ({ VpcSecurityGroupId: id, Status: 'active' }));
+  const securityGroups = given.length > 0 ? given : [DEFAULT_SECURITY_GROUP];
+  return {
+    Engine,
+    EngineVersion,
+    MasterUsername,
+    StorageEncrypted,
+    KmsKeyId,
+    BackupRetentionPeriod,
+    Iops: input.Iops,
+    VpcSecurityGroups: securityGroups.map((id) => ({ VpcSecurityGroupId: id, Status: 'active' })),
+    NetworkType: input.NetworkType ?? 'IPV4',
+    DeletionProtection: input.DeletionProtection ?? false,
+    IAMDatabaseAuthenticationEnabled: input.EnableIAMDatabaseAuthentication ?? false,
+    EngineLifecycleSupport: input.EngineLifecycleSupport,
+    TagList: tagsOfCopy(input.Tags, origin.TagList),
+  };
 }
 
 /** A copy has its source's tags, unless the call gives any. */
-export function tagsOfCopy(given: Tag[] | undefined, ofSource: Tag[] | undefined): Tag[] {
+export function tagsOfCopy(given: sdk.Tag[] | undefined, ofSource: sdk.Tag[] = []): sdk.Tag[] {
   checkTags(given);
   return given?.length ? given : userTags(ofSource);
 }

@@ -1,12 +1,11 @@
 import * as sdk from '@aws-sdk/client-rds';
 import type { Service } from '../wire/service';
 import { blueGreenOperations } from './blue-green/operations';
-import { createReadReplica } from './create-instances';
+import { instanceCreations } from './create-instances';
 import { deleteOperations } from './delete';
+import { catalogDescribes } from './describe-catalog';
 import { databaseDescribes } from './describe-databases';
 import { historyDescribes } from './describe-history';
-import { offerDescribes } from './describe-offers';
-import { supportDescribes } from './describe-support';
 import { modifyOperations } from './modify';
 import { parameterGroupOperations } from './parameter-groups';
 import type { Rds } from './rds';
@@ -74,15 +73,14 @@ export function rdsService(rds: Rds): Service {
     ],
     operations: {
       ...databaseDescribes(rds),
-      ...offerDescribes(rds),
-      ...supportDescribes(rds),
+      ...catalogDescribes(rds),
       ...parameterGroupOperations(rds),
       ...historyDescribes(rds),
       ...snapshotOperations(rds),
       ...modifyOperations(rds),
       ...instanceRestores(rds),
       ...clusterRestores(rds),
-      CreateDBInstanceReadReplica: (input, caller) => createReadReplica(rds, input, caller),
+      ...instanceCreations(rds),
       ...deleteOperations(rds),
       ...blueGreenOperations(rds),
       ...tagOperations(rds),

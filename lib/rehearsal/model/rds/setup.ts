@@ -15,13 +15,13 @@ export function isTransient(status: string): boolean {
 }
 
 /** Joins up the databases that the files list, and schedules the end of whatever they were busy with. */
-export function settleEstate(rds: Rds): void {
+export function linkEstate(rds: Rds): void {
   linkMembers(rds);
   linkGlobals(rds);
   linkReplicas(rds);
   addAttachedGroups(rds);
   for (const database of [...rds.instances.all, ...rds.clusters.all, ...rds.globals.all]) {
-    if (isTransient(database.status)) endBusySpell(rds, database);
+    if (isTransient(database.status)) endTransientStatus(rds, database);
   }
   for (const { data } of [...rds.snapshots.all, ...rds.clusterSnapshots.all]) {
     if (data.Status !== 'creating') continue;
@@ -126,7 +126,7 @@ function addAttachedGroups(rds: Rds): void {
 }
 
 /** A database caught `upgrading` ends on its pending version. */
-function endBusySpell(rds: Rds, database: Database): void {
+function endTransientStatus(rds: Rds, database: Database): void {
   const to = database.status === 'upgrading' ? database.data.PendingModifiedValues?.EngineVersion : undefined;
   database.occupy(database.status, database.behaviour.busySeconds, () => {
     if (database instanceof Instance && database.data.DBParameterGroups?.[0]?.ParameterApplyStatus === 'applying') {

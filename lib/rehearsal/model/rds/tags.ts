@@ -2,8 +2,8 @@ import type * as sdk from '@aws-sdk/client-rds';
 import { parseArn } from '../arn';
 import { invalidValue } from '../wire/aws-error';
 import type { Context, Operation } from '../wire/service';
-import { localName, type Rds } from './rds';
-import { requireClusterSnapshot, requireSnapshot } from './snapshots';
+import { localName } from './identifiers';
+import type { Rds } from './rds';
 
 const MAX_TAGS = 50;
 const TAG_TEXT = /^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$/u;
@@ -29,8 +29,8 @@ export function taggedResource(rds: Rds, arn: string, caller: Context): { TagLis
   if (type === 'db') return rds.instance(name, caller).data;
   if (type === 'cluster') return rds.cluster(name, caller).data;
   if (type === 'global-cluster') return rds.global(name, caller).data;
-  if (type === 'snapshot') return requireSnapshot(rds, name, caller);
-  if (type === 'cluster-snapshot') return requireClusterSnapshot(rds, name, caller);
+  if (type === 'snapshot') return rds.snapshots.require(name, caller).data;
+  if (type === 'cluster-snapshot') return rds.clusterSnapshots.require(name, caller).data;
   if (type === 'pg') return rds.parameterGroups.require(caller, name);
   if (type === 'cluster-pg') return rds.clusterGroups.require(caller, name);
   if (type === 'og') return rds.optionGroups.require(caller, name);

@@ -1,7 +1,7 @@
 import { nextOutcome } from '../estate/simulate';
 import type { Activity } from '../world';
 import { Cluster, type Database, Global, Instance } from './database';
-import { type Change, groupsOfCarried, moveGroups } from './group-moves';
+import { type Change, groupsOfReplica, moveGroups } from './group-moves';
 import { applyQueued } from './queued';
 import type { Rds } from './rds';
 import { isTransient } from './setup';
@@ -11,62 +11,62 @@ import { compareVersions, isAurora } from './versions';
 
 export interface Plan extends Change {
   /** Replicas that RDS upgrades in the same operation. */
-  carried: Instance[];
+  withSource: Instance[];
   /** Replicas that cannot follow, and stop replicating. */
-  lost: Database[];
+  leftBehind: Database[];
 }
 
 const PRECHECK_DELAY_SECONDS = 24;
 
-/** The course of an accepted upgrade, with the replicas that it carries. */
+/** The course of an accepted upgrade, with the replicas that RDS upgrades along with it. */
 export function startUpgrade(rds: Rds, database: Database, plan: Plan): void {
   const { world } = rds;
   const { startLagSeconds, upgradeSeconds } = database.behaviour;
   const upgrade = new Upgrade(rds, database, plan);
-  const carried = plan.carried.filter((replica) => !replica.upgradingTo);
-  const carry = carrier(rds, database, plan, carried);
+  const withSource = plan.withSource.filter((replica) => !replica.upgradingTo);
+  const upgradeReplicas = replicaUpgrader(rds, database, plan, withSource);
   const work = (then: () => void): void => {
     upgrade.goDown();
     if (upgrade.outcome !== 'hangs') world.after(upgradeSeconds, then);
   };
   const release = (): void => {
-    for (const replica of carried) replica.upgradingTo = undefined;
+    for (const replica of withSource) replica.upgradingTo = undefined;
   };
   const finish = (): void => {
     upgrade.finish();
     if (upgrade.outcome === 'reverts') return;
     // A replica that was in an upgrade of its own has missed this one.
-    const missed = plan.carried.filter((replica) => !carried.includes(replica));
-    for (const replica of [...plan.lost, ...missed]) replica.terminateReplication();
+    const missed = plan.withSource.filter((replica) => !withSource.includes(replica));
+    for (const replica of [...plan.leftBehind, ...missed]) replica.terminateReplication();
   };
 
   database.acceptedVersion = plan.to;
-  for (const replica of carried) replica.upgradingTo = plan.to;
+  for (const replica of withSource) replica.upgradingTo = plan.to;
   const precheckSeconds = plan.isMajor ? Math.min(PRECHECK_DELAY_SECONDS, startLagSeconds) : startLagSeconds;
   world.after(precheckSeconds, () => announce(upgrade.parts, 'precheck'));
   world.after(startLagSeconds, () => {
     database.acceptedVersion = undefined;
     upgrade.showUpgrading();
-    if (database.engine.startsWith('sqlserver')) return carry(() => work(finish));
+    if (database.engine.startsWith('sqlserver')) return upgradeReplicas(() => work(finish));
     work(() => {
       if (upgrade.outcome === 'reverts') {
         finish();
         release();
-      } else if (database.engine === 'postgres') carry(finish);
+      } else if (database.engine === 'postgres') upgradeReplicas(finish);
       else {
         finish();
-        carry(() => {});
+        upgradeReplicas(() => {});
       }
     });
   });
 }
 
 /** Gives a function that upgrades the replicas side by side, and calls back once the last has ended. */
-function carrier(rds: Rds, source: Database, plan: Plan, replicas: Instance[]): (then: () => void) => void {
+function replicaUpgrader(rds: Rds, source: Database, plan: Plan, replicas: Instance[]): (then: () => void) => void {
   // Worked out now, while the source still has its old groups.
   const changes = replicas.map((replica) => ({
     replica,
-    change: { ...plan, groups: source instanceof Instance ? groupsOfCarried(rds, replica, source, plan) : {} },
+    change: { ...plan, groups: source instanceof Instance ? groupsOfReplica(rds, replica, source, plan) : {} },
   }));
   return (then) => {
     let running = 0;
@@ -103,7 +103,7 @@ class Upgrade {
     private readonly rds: Rds,
     private readonly database: Database,
     private readonly change: Change,
-    private readonly isCarried = false,
+    private readonly isWithSource = false,
   ) {
     const { to } = change;
     this.parts = database.parts.filter((part) => compareVersions(part.version, to) !== 0 || part === database);
@@ -121,7 +121,7 @@ class Upgrade {
 
   showUpgrading(): void {
     for (const part of this.parts) part.setStatus('upgrading');
-    if (!this.isCarried) applyQueued(this.database);
+    if (!this.isWithSource) applyQueued(this.database);
   }
 
   goDown(): void {
@@ -136,7 +136,7 @@ class Upgrade {
   }
 
   finish(): void {
-    const { database, change, outcome, isCarried } = this;
+    const { database, change, outcome, isWithSource } = this;
     const { world } = this.rds;
     for (const part of this.parts) {
       part.setStatus('available');
@@ -144,19 +144,19 @@ class Upgrade {
       part.upgradingTo = undefined;
       Object.assign(part.outages.at(-1) ?? {}, { to: world.now });
     }
-    const isLeftBehind = outcome === 'reverts' || (isCarried && outcome === 'breaks-replication');
+    const isLeftBehind = outcome === 'reverts' || (isWithSource && outcome === 'breaks-replication');
     if (!isLeftBehind) this.#moveToNewVersion();
     if (outcome === 'reverts') reportRevert(world, this.#decider, change.isMajor);
     if (outcome === 'breaks-replication') this.#breakReplication();
     // Physical replication cannot span majors.
-    else if (isLeftBehind && isCarried && database.engine === 'postgres') database.terminateReplication();
+    else if (isLeftBehind && isWithSource && database.engine === 'postgres') database.terminateReplication();
     const said = { reverts: 'reverted', 'breaks-replication': 'broke-replication' }[outcome] ?? 'succeeded';
     for (const activity of this.#activities) world.end(activity, said);
   }
 
   #moveToNewVersion(): void {
     const { database, change } = this;
-    const rebootsItself = this.isCarried || database.engine.startsWith('sqlserver');
+    const rebootsItself = this.isWithSource || database.engine.startsWith('sqlserver');
     for (const part of this.parts) {
       moveGroups(this.rds, part, change, database.behaviour.groupEndsPendingReboot && !rebootsItself);
       part.data.EngineVersion = change.to;

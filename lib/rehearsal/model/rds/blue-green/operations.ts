@@ -5,9 +5,10 @@ import { AwsError, invalidValue } from '../../wire/aws-error';
 import type { Context, Operation } from '../../wire/service';
 import { resolveVersion } from '../checks';
 import { requireDeletable, startDeleting } from '../delete';
+import { localName, requireIdentifier } from '../identifiers';
 import { promote } from '../lifecycle';
 import { filtered, page } from '../listing';
-import { localName, type Rds, requireIdentifier } from '../rds';
+import type { Rds } from '../rds';
 import { checkTags } from '../tags';
 import { Deployment, type Member } from './deployment';
 import { checkPrerequisites, mirrored } from './prerequisites';
@@ -106,12 +107,12 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
         throw stateFault(`The blue/green deployment is ${data.Status}, and cannot be deleted.`);
       if (DeleteTarget && data.Status === 'SWITCHOVER_COMPLETED')
         throw stateFault('DeleteTarget cannot be specified once the switchover has completed.');
-      const doomed = DeleteTarget ? greens.filter(({ status }) => status !== 'deleting') : [];
-      for (const member of doomed) requireDeletable(member);
-      for (const member of doomed) if (member.status !== 'deleting') startDeleting(rds, member);
+      const toDelete = DeleteTarget ? greens.filter(({ status }) => status !== 'deleting') : [];
+      for (const member of toDelete) requireDeletable(member);
+      for (const member of toDelete) if (member.status !== 'deleting') startDeleting(rds, member);
       if (!DeleteTarget && green?.engine.includes('postgres')) promote(green);
       Object.assign(data, { Status: 'DELETING', DeleteTime: world.date });
-      const seconds = Math.max(DELETING_SECONDS, ...doomed.map(({ behaviour }) => behaviour.deleteSeconds));
+      const seconds = Math.max(DELETING_SECONDS, ...toDelete.map(({ behaviour }) => behaviour.deleteSeconds));
       world.after(seconds, () => deployments.splice(deployments.indexOf(deployment), 1));
       return { BlueGreenDeployment: deployment.description };
     },

@@ -7,7 +7,7 @@ import { filtered, page } from './listing';
 import type { Rds } from './rds';
 import { majorOf } from './versions';
 
-const MOST_ORDERABLE_OPTIONS = 1000;
+const MAX_ORDERABLE_OPTIONS = 1000;
 /** The cluster describes report a missing group under the instance group's code. */
 const CLUSTER_GROUP_NOT_FOUND = 'DBParameterGroupNotFound';
 
@@ -16,7 +16,8 @@ function groupsNamed(groups: Groups, name: string | undefined, caller: Context, 
 }
 
 /** What a database can move to: versions, classes and groups. */
-export function offerDescribes({
+export function catalogDescribes({
+  world,
   catalog,
   parameterGroups,
   clusterGroups,
@@ -54,6 +55,19 @@ export function offerDescribes({
       return { DBEngineVersions: items, Marker };
     },
 
+    // The model knows only the dates of support that the estate lists.
+    DescribeDBMajorEngineVersions(
+      input: sdk.DescribeDBMajorEngineVersionsRequest,
+    ): sdk.DescribeDBMajorEngineVersionsResponse {
+      const matches = world.estate.DBMajorEngineVersions.filter(
+        ({ Engine, MajorEngineVersion }) =>
+          Engine === (input.Engine ?? Engine) &&
+          MajorEngineVersion === (input.MajorEngineVersion ?? MajorEngineVersion),
+      );
+      const { items, Marker } = page(matches, input);
+      return { DBMajorEngineVersions: items, Marker };
+    },
+
     DescribeOrderableDBInstanceOptions(
       input: sdk.DescribeOrderableDBInstanceOptionsMessage,
     ): sdk.OrderableDBInstanceOptionsMessage {
@@ -62,7 +76,7 @@ export function offerDescribes({
       const isRetired = EngineVersion && catalog.find(Engine, EngineVersion)?.Status !== 'available';
       if (isRetired && catalog.orderable(Engine, EngineVersion).length === 0 && options.length === 0)
         throw invalidCombination(`Cannot find version ${EngineVersion} for ${Engine}`);
-      const { items, Marker } = page(options, input, MOST_ORDERABLE_OPTIONS);
+      const { items, Marker } = page(options, input, MAX_ORDERABLE_OPTIONS);
       return { OrderableDBInstanceOptions: items, Marker };
     },
 
