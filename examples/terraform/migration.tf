@@ -7,6 +7,15 @@ resource "aws_cloudwatch_log_group" "migrate" {
   retention_in_days = 30
 }
 
+resource "aws_secretsmanager_secret" "password" {
+  name_prefix = "${var.name}-master-password-"
+}
+
+resource "aws_secretsmanager_secret_version" "password" {
+  secret_id     = aws_secretsmanager_secret.password.id
+  secret_string = var.master_password
+}
+
 resource "aws_iam_role" "execution" {
   name = "${var.name}-execution"
 
@@ -24,7 +33,7 @@ resource "aws_iam_role_policy" "execution" {
     Statement = [
       { Effect = "Allow", Action = ["logs:CreateLogStream", "logs:PutLogEvents"], Resource = "${aws_cloudwatch_log_group.migrate.arn}:*" },
       { Effect = "Allow", Action = ["ecr:GetAuthorizationToken", "ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"], Resource = "*" },
-      { Effect = "Allow", Action = "secretsmanager:GetSecretValue", Resource = aws_db_instance.primary.master_user_secret[0].secret_arn },
+      { Effect = "Allow", Action = "secretsmanager:GetSecretValue", Resource = aws_secretsmanager_secret.password.arn },
     ]
   })
 }
@@ -47,7 +56,7 @@ resource "aws_ecs_task_definition" "migrate" {
       { name = "PGHOST", value = aws_db_instance.primary.address },
       { name = "PGUSER", value = aws_db_instance.primary.username },
     ]
-    secrets = [{ name = "PGPASSWORD", valueFrom = "${aws_db_instance.primary.master_user_secret[0].secret_arn}:password::" }]
+    secrets = [{ name = "PGPASSWORD", valueFrom = aws_secretsmanager_secret.password.arn }]
 
     logConfiguration = {
       logDriver = "awslogs"
@@ -59,5 +68,5 @@ resource "aws_ecs_task_definition" "migrate" {
     }
   }])
 
-  depends_on = [aws_iam_role_policy.execution]
+  depends_on = [aws_iam_role_policy.execution, aws_secretsmanager_secret_version.password]
 }

@@ -9,6 +9,12 @@ variable "engine_version" {
   type        = string
 }
 
+variable "master_password" {
+  description = "The master user's password. RDS makes no replica of a database whose password it manages itself."
+  type        = string
+  sensitive   = true
+}
+
 variable "image" {
   description = "The application's image, by a tag or digest that changes with each release. Its ./migrate is run."
   type        = string

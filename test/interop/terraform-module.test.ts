@@ -30,6 +30,8 @@ const pair = (simulate = {}) =>
     versions('postgres', { '13.2': ['13.3'] }),
   );
 
+const EXAMPLE_VARIABLES = { engine_version: '13.3', master_password: 'not-a-secret', ecs, migration: 'migrate:1' };
+
 const IMPORTS = `
 import {
   to = aws_db_instance.primary
@@ -43,7 +45,7 @@ import {
 /** An import cannot read this back, and setting it would cost the provider's wait of 80 s. */
 const AS_IMPORTED = `
 resource "aws_db_instance" "primary" {
-  manage_master_user_password = null
+  password = null
 }`;
 
 const serviceAfter = (module) => `
@@ -90,7 +92,7 @@ onBothProviders(
     const files = { 'test.tf': IMPORTS + serviceAfter('tasks'), 'test_override.tf': AS_IMPORTED };
     const workspace = await workspaceOn(pair(), 'examples/upgrade-first', files, { provider });
     const { stage } = workspace;
-    workspace.set({ engine_version: '13.3', ecs, migration: 'migrate:1' });
+    workspace.set(EXAMPLE_VARIABLES);
     succeeded(await workspace.apply());
 
     expect(byWorkflow(stage)).toEqual(UPGRADE);
@@ -110,7 +112,7 @@ onBothProviders(
     const files = { 'test.tf': IMPORTS + serviceAfter('rollout'), 'test_override.tf': AS_IMPORTED };
     const workspace = await workspaceOn(pair(), 'examples/workflow-owns-version', files, { provider });
     const { stage } = workspace;
-    workspace.set({ engine_version: '13.3', ecs, migration: 'migrate:1' });
+    workspace.set(EXAMPLE_VARIABLES);
     succeeded(await workspace.apply());
     expect(changes(stage)).toEqual(UPGRADE);
     expect(workspace.output('execution_arn')).toBe(workspace.rollouts()[0].arn);
@@ -224,7 +226,7 @@ test.concurrent('upgrade first: with no database yet, the upgrade is skipped and
     { ...pair(), ...databases({ id: 'other', version: '13.2' }) },
     'examples/upgrade-first',
   );
-  workspace.set({ engine_version: '13.3', ecs, migration: 'migrate:1' });
+  workspace.set(EXAMPLE_VARIABLES);
   // The provider takes minutes to create databases, so the rest is only planned.
   succeeded(await workspace.apply('-target=module.upgrade'));
   expect(JSON.parse(workspace.rollouts()[0].output).outcome).toBe('skipped');

@@ -11,16 +11,16 @@ module "upgrade" {
 
 # These two stand for the shared module.
 resource "aws_db_instance" "primary" {
-  identifier                  = var.name
-  engine                      = "postgres"
-  engine_version              = module.upgrade.engine_version
-  instance_class              = "db.m6g.large"
-  allocated_storage           = 20
-  storage_encrypted           = true
-  username                    = "postgres"
-  manage_master_user_password = true
-  backup_retention_period     = 7
-  final_snapshot_identifier   = "${var.name}-final"
+  identifier                = var.name
+  engine                    = "postgres"
+  engine_version            = module.upgrade.engine_version
+  instance_class            = "db.m6g.large"
+  allocated_storage         = 20
+  storage_encrypted         = true
+  username                  = "postgres"
+  password                  = var.master_password
+  backup_retention_period   = 7
+  final_snapshot_identifier = "${var.name}-final"
 }
 
 resource "aws_db_instance" "replica" {

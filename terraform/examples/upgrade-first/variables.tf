@@ -9,6 +9,12 @@ variable "engine_version" {
   type        = string
 }
 
+variable "master_password" {
+  description = "The master user's password. RDS makes no replica of a database whose password it manages itself."
+  type        = string
+  sensitive   = true
+}
+
 variable "ecs" {
   description = "Where the migration runs."
   type        = object({ cluster = string, subnets = list(string), security_groups = list(string) })

@@ -1,16 +1,16 @@
 # The workflow owns the version. Terraform uses engine_version only to create the databases.
 
 resource "aws_db_instance" "primary" {
-  identifier                  = var.name
-  engine                      = "postgres"
-  engine_version              = var.engine_version
-  instance_class              = "db.m6g.large"
-  allocated_storage           = 20
-  storage_encrypted           = true
-  username                    = "postgres"
-  manage_master_user_password = true
-  backup_retention_period     = 7
-  final_snapshot_identifier   = "${var.name}-final"
+  identifier                = var.name
+  engine                    = "postgres"
+  engine_version            = var.engine_version
+  instance_class            = "db.m6g.large"
+  allocated_storage         = 20
+  storage_encrypted         = true
+  username                  = "postgres"
+  password                  = var.master_password
+  backup_retention_period   = 7
+  final_snapshot_identifier = "${var.name}-final"
 
   lifecycle {
     ignore_changes = [engine_version, parameter_group_name]
