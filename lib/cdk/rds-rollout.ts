@@ -84,7 +84,9 @@ export class RdsRollout extends Construct {
   /** The state machine's page in the AWS console. */
   readonly consoleUrl: string;
 
-  readonly #presets: NonNullable<RdsRolloutProps['presets']>;
+  /** @internal */
+  readonly _presets: NonNullable<RdsRolloutProps['presets']>;
+
   readonly #hasFleets: boolean;
   readonly #monitoring: Monitoring;
   readonly #targets: Targets;
@@ -98,7 +100,7 @@ export class RdsRollout extends Construct {
     checkPresets(presets);
     checkRoles(roles);
     if (props.permissionsBoundary) PermissionsBoundary.of(this).apply(props.permissionsBoundary);
-    this.#presets = presets;
+    this._presets = presets;
     this.#hasFleets = props.fleets ?? false;
 
     this.table = new Table(this, 'Table', {
@@ -189,7 +191,7 @@ export class RdsRollout extends Construct {
   /** Starts a request on a recurring EventBridge Scheduler schedule. Deploying one never starts it. */
   addSchedule(id: string, props: RolloutScheduleProps): Schedule {
     this.#schedules ??= new Schedules(this, 'Schedules', this.#monitoring);
-    return this.#schedules.add(id, props, this.stateMachine, this.#presets);
+    return this.#schedules.add(id, props, this.stateMachine, this._presets);
   }
 
   /** Lets someone use the CLI's `start`, `watch`, `status` and `stop`. */
@@ -259,7 +261,7 @@ export class RdsRollout extends Construct {
    * @internal
    */
   _addRun(run: Construct, request: object, targets: RolloutTargets): void {
-    checkStoredRequest(run.node.path, request, this.#presets);
+    checkStoredRequest(run.node.path, request, this._presets);
     this.#targets.add(targets, run);
   }
 }

@@ -3,6 +3,7 @@ import {
   CfnWaitCondition,
   CfnWaitConditionHandle,
   type Duration,
+  type IResource,
   Lazy,
   RemovalPolicy,
   Stack,
@@ -63,8 +64,8 @@ export interface RdsRolloutRunProps
 }
 
 /**
- * Runs one rollout during a deploy, and makes the deploy wait for it. It runs again when the request, or anything that
- * the request refers to, has changed. Deleting it starts nothing.
+ * Runs one rollout during a deploy, and makes the deploy wait for it. It runs again when the request, its preset, or
+ * anything that they refer to has changed. Deleting it starts nothing.
  *
  * @example
  * const run = new RdsRolloutRun(stack, 'Run', { rollout, database, targetVersion: '17.6' });
@@ -80,13 +81,15 @@ export class RdsRolloutRun extends Construct implements IConnectable {
     super(scope, id);
     const { rollout, database, cluster, tasks, vpcSubnets, securityGroups, timeout, triggers, ...fields } = props;
     const waitMinutes = timeout?.toMinutes({ integral: false }) ?? GATE_MAX_WAIT_MINUTES;
-    this.#check(props, waitMinutes);
+    const preset = rollout._presets[fields.preset ?? ''] ?? {};
+    this.#check(rollout, tasks ?? preset.tasks ?? [], waitMinutes);
     const [databaseConstruct] = constructsIn([database]);
     const taskDefinitions = constructsIn((tasks ?? []).map((task) => task.taskDefinition));
     const launch = new TaskLaunch(this, 'Tasks', { cluster, vpcSubnets, securityGroups, database: databaseConstruct });
     this.connections = launch.connections;
 
     const request = {
+      ...placeOf(databaseConstruct ?? cluster, Stack.of(rollout)),
       ...fields,
       database: typeof database === 'object' ? identifierOf(database) : database,
       ecs: cluster ? { cluster: cluster.clusterName, ...fields.ecs } : fields.ecs,
@@ -109,10 +112,11 @@ export class RdsRolloutRun extends Construct implements IConnectable {
       (one) => one instanceof CfnDBInstance || one instanceof CfnDBCluster,
     );
     const prerequisites = [rollout, ...instances, ...targets.ecsClusters, ...taskDefinitions, ...launch.prerequisites];
-    this.executionArn = this.#addResources(rollout.serviceToken, request, { waitMinutes, triggers, prerequisites });
+    const options = { waitMinutes, triggers: [preset, triggers ?? {}], prerequisites };
+    this.executionArn = this.#addResources(rollout.serviceToken, request, options);
   }
 
-  #check({ rollout, tasks = [] }: RdsRolloutRunProps, waitMinutes: number): void {
+  #check(rollout: RdsRollout, tasks: readonly RolloutRunTask[], waitMinutes: number): void {
     const refuse = (problem: string): never => {
       throw new Error(`${this.node.path}: ${problem}`);
     };
@@ -135,7 +139,7 @@ export class RdsRolloutRun extends Construct implements IConnectable {
   #addResources(
     serviceToken: string,
     request: object,
-    options: { waitMinutes: number; triggers: RdsRolloutRunProps['triggers']; prerequisites: IDependable[] },
+    options: { waitMinutes: number; triggers: object; prerequisites: IDependable[] },
   ): string {
     const stack = Stack.of(this);
     const handle = new CfnWaitConditionHandle(this, 'Handle');
@@ -159,14 +163,22 @@ export class RdsRolloutRun extends Construct implements IConnectable {
     // A wait condition cannot be updated, so each run has three new resources. A rollback then only deletes those,
     // and never sends the old request again.
     const suffix = Lazy.string({
-      produce: () =>
-        digest([digestWithReferences(this, [request, options.triggers ?? {}]), stack.resolve(serviceToken)], 16),
+      produce: () => digest([digestWithReferences(this, [request, options.triggers]), stack.resolve(serviceToken)], 16),
     });
     for (const resource of [handle, start, wait]) {
       resource.overrideLogicalId(`${String(stack.resolve(resource.logicalId)).slice(-230)}${suffix}`);
     }
     return start.getAtt('ExecutionArn').toString();
   }
+}
+
+/** Where a construct is, if not beside the deployment. Its bare name could be that of another database there. */
+function placeOf(resource: IResource | undefined, home: Stack): Pick<RolloutRequest, 'account' | 'region'> {
+  const ifElsewhere = (key: 'account' | 'region'): string | undefined => {
+    const value = resource?.env[key];
+    return Token.isUnresolved(value) || value === home[key] ? undefined : value;
+  };
+  return { account: ifElsewhere('account'), region: ifElsewhere('region') };
 }
 
 const constructsIn = <T extends object>(values: readonly (T | string | undefined)[]): T[] =>

@@ -116,9 +116,44 @@ test.each([
   [{ run: { preset: 'prod' } }, 'which this deployment does not have'],
   [{ run: { timeout: Duration.hours(12) } }, 'timeout is 720 minutes'],
   [{ run: { tasks: [{ name: 'a', taskDefinition: 'migrate' }] } }, 'names no revision'],
+  [
+    {
+      rollout: { presets: { prod: { tasks: [{ name: 'a', taskDefinition: 'migrate', cluster: 'app' }] } } },
+      run: { preset: 'prod', tasks: undefined },
+    },
+    'names no revision',
+  ],
   [{ rollout: { terraformGate: false } }, 'has terraformGate: false'],
 ])('a run with a bad setting is refused at synthesis: %#', (settings, expected) => {
   expect(() => application(settings)(new App())).toThrow(expected);
+});
+
+test("a run changes with the image of its preset's task", () => {
+  const [first, second] = ['app:1', 'app:2'].map((image) => {
+    const deployment = deploymentOf((stack) => {
+      const task = { name: 'a', cluster: 'app', taskDefinition: taskIn(stack, 'migrate', image).taskDefinitionArn };
+      const rollout = new RdsRollout(stack, 'Rollout', { presets: { prod: { tasks: [task] } } });
+      new RdsRolloutRun(stack, 'Run', { rollout, preset: 'prod' });
+    });
+    return deployment.resources('Custom::RdsRollout')[0].logicalId;
+  });
+  expect(second).not.toBe(first);
+});
+
+test('a run names the region of a database that is not beside the deployment', () => {
+  const template = synthesize((app) => {
+    const [here, there] = [REGION, 'eu-west-1'].map(
+      (region) => new Stack(app, region, { env: { account: ACCOUNT, region } }),
+    );
+    const { database } = platformIn(there);
+    new RdsRolloutRun(here, 'Run', { rollout: new RdsRollout(here, 'Rollout'), database, targetVersion: '17' });
+    return here;
+  });
+  expect(requestIn(new Deployment(template, HOME))).toEqual({
+    database: 'app',
+    region: 'eu-west-1',
+    targetVersion: '17',
+  });
 });
 
 describe('a run in a stack of its own', () => {
