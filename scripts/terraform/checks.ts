@@ -22,6 +22,10 @@ interface Subject {
 const ofForm = ({ pattern, expected }: { pattern: RegExp; expected: string }): z.ZodString =>
   z.string({ error: expected }).regex(pattern, { error: expected });
 
+const TIME_ZONE = { pattern: /^[A-Z][\w+-]*(\/[A-Z][\w+-]*)*$/, expected: 'an IANA name, such as "Europe/Berlin"' };
+const DAY_AND_TIME = '(?i:mon|tue|wed|thu|fri|sat|sun):([01]\\d|2[0-3]):[0-5]\\d';
+const WEEKLY_RANGE = `${DAY_AND_TIME}-${DAY_AND_TIME}`;
+
 /** What `checkedCron` accepts, as one pattern. */
 function cronSchema(): z.ZodString {
   const fields = CRON_FIELDS.map(({ least, most, words = [], special }) => {
@@ -46,7 +50,6 @@ function cronSchema(): z.ZodString {
 function settingsSchema(): z.ZodObject {
   const { schedules, targetRole } = configSchema.shape;
   const request = requestSchema.omit({ schedule: true }).meta({ isRequest: true });
-  const timeZone = { pattern: /^[A-Z][\w+-]*(\/[A-Z][\w+-]*)*$/, expected: 'an IANA name, such as "Europe/Berlin"' };
   return configSchema.extend({
     ...Object.fromEntries(Object.entries(ALLOW_LIST_FORMS).map(([list, form]) => [list, z.array(ofForm(form))])),
     databaseTags: z.record(ofForm(TAG_FORMS.key), ofForm(TAG_FORMS.value)),
@@ -54,7 +57,7 @@ function settingsSchema(): z.ZodObject {
     presets: z.record(requestSchema.shape.preset.unwrap(), request.omit({ preset: true }).meta({ isRequest: true })),
     schedules: z.record(
       z.string(),
-      schedules.unwrap().valueType.extend({ cron: cronSchema(), timeZone: ofForm(timeZone), request }),
+      schedules.unwrap().valueType.extend({ cron: cronSchema(), timeZone: ofForm(TIME_ZONE), request }),
     ),
     targetRole: targetRole.unwrap().extend({
       trustedRoleArns: z.array(ofForm(TRUSTED_ROLE)).min(1).optional(),
@@ -64,11 +67,23 @@ function settingsSchema(): z.ZodObject {
   });
 }
 
-/** For each of the module's variables, an expression that gives a sentence for each mistake in `value`. */
+/** The run module's variables that have no type, and so no rules of their own for what is inside them. */
+function runVariables(): z.ZodRawShape {
+  const { rings, trial } = requestSchema.shape;
+  const window = z
+    .string({ error: '"maintenance", or a weekly range such as "sun:02:00-sun:05:00"' })
+    .meta({ pattern: `^(maintenance|${WEEKLY_RANGE})$` });
+  const windowFields = { window: window.optional(), windowTimeZone: ofForm(TIME_ZONE).optional() };
+  return { trial, rings: z.array(rings.unwrap().element.extend(windowFields)) };
+}
+
+/** For each variable of the two modules, an expression that gives a sentence for each mistake in `value`. */
 export function settingChecks(): Record<string, Code> {
-  const { properties = {} } = z.toJSONSchema(settingsSchema(), {
+  const { properties = {} } = z.toJSONSchema(settingsSchema().extend(runVariables()), {
     io: 'input',
-    override: ({ zodSchema, jsonSchema }) => {
+    override: ({ zodSchema, jsonSchema, path }) => {
+      // JSON Schema leaves out the function with which the request checks a range.
+      if (path.at(-1) === 'weekly') jsonSchema.pattern = `^${WEEKLY_RANGE}$`;
       jsonSchema.expected = rangeOf(jsonSchema) ?? wordingOf(zodSchema, jsonSchema);
     },
   });

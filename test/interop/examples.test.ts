@@ -6,6 +6,7 @@ import '@cloud-copilot/iam-simulate';
 import { NO_WORKFLOW } from '../../lib/rehearsal/stage';
 import { scratch } from '../files/scratch';
 import { ECS, NOW, REGION, taskDefinition, versions } from '../support/estates';
+import { fleetEstate, ringViolations, tagged } from '../support/fleets';
 import { program, projectRoot, run } from '../support/programs';
 import { callsOf, changes, stageOf, versionsIn } from '../support/workflow';
 import { motoBesideModel } from './moto-server';
@@ -15,14 +16,15 @@ import { rootModuleIn, serve, succeeded } from './terraform-workspace';
 
 jest.setTimeout(1_200_000);
 
-/** An account with no database and no workflow. S3, ECS and IAM are moto's, and the model holds the task's like. */
-async function emptyAccount(folder, options) {
-  const moto = await motoBesideModel(['S3', 'S3_CONTROL', 'ECS', 'IAM', 'CLOUDWATCH_LOGS']);
-  const estate = {
-    ...versions('postgres', { '13.2': ['13.3'] }),
-    taskDefinitions: [taskDefinition('app-migrate:1')],
-    simulate: { now: NOW, databases: { '*': { restoreSeconds: 10, startLagSeconds: 5, upgradeSeconds: 15 } } },
-  };
+const EMPTY = {
+  ...versions('postgres', { '13.2': ['13.3'] }),
+  taskDefinitions: [taskDefinition('app-migrate:1')],
+  simulate: { now: NOW, databases: { '*': { restoreSeconds: 10, startLagSeconds: 5, upgradeSeconds: 15 } } },
+};
+
+/** An account with no workflow, and by default no database. S3, ECS, IAM and secrets are moto's, and the model holds the task's like. */
+async function emptyAccount(folder, options, estate = EMPTY) {
+  const moto = await motoBesideModel(['S3', 'S3_CONTROL', 'ECS', 'IAM', 'CLOUDWATCH_LOGS', 'SECRETS_MANAGER']);
   const readTemplateUrl = (url) =>
     moto.readObject(/^https:\/\/([^.]+)\.s3\.us-east-2\.amazonaws\.com(\/.+)/.exec(url).slice(1).join(''));
   const stage = await stageOf(estate, { template: NO_WORKFLOW, permissions: {}, readTemplateUrl });
@@ -31,6 +33,7 @@ async function emptyAccount(folder, options) {
   const env = { ...moto.env, AWS_ENDPOINT_URL: url, PATH: scratch() };
   const workspace = await rootModuleIn(folder, { ...options, env });
   workspace.set({ engine_version: '13.2', image: 'app:1', subnets: ECS.subnets, security_groups: ECS.securityGroups });
+  workspace.set({ master_password: 'not-a-secret' });
   return { ...workspace, stage, url, rollouts, moto };
 }
 
@@ -104,6 +107,37 @@ test.concurrent('OpenTofu, provider 5, from the archive: one apply does it all, 
   expect(stage.deployment.templateBody).toContain(':db:other');
   expect(new Set(touched)).toEqual(new Set(['AWS::IAM::Policy', 'AWS::StepFunctions::StateMachine']));
   expect(account.rollouts()).toHaveLength(1);
+});
+
+const FLEET = `
+# Its output is not known until the apply.
+resource "terraform_data" "alarm" { input = "errors" }
+module "deployment" {
+  source        = "./terraform/modules/deployment"
+  fleets        = true
+  database_tags = { team = "shop" }
+}
+module "rollout" {
+  source         = "./terraform/modules/run"
+  service_token  = module.deployment.service_token
+  target_version = "16.14"
+  rings = [
+    { name = "dev", tags = { env = "dev" }, bake_minutes = 1, alarms = [terraform_data.alarm.output] },
+    { name = "prod", databases = ["prod-*"], target_version = "16.15" },
+  ]
+}`;
+
+test.concurrent('one apply rolls out rings of databases that only their tags allow', async () => {
+  const folder = await unpack();
+  writeFileSync(join(folder, 'main.tf'), FLEET);
+  const trees = ['dev-a', 'prod-a'].map((id) => tagged(id));
+  for (const { fields } of trees) fields.TagList.push({ Key: 'team', Value: 'shop' });
+  const { apply, expectEmptyPlan, stage } = await emptyAccount(folder, { provider: 6 }, fleetEstate(trees));
+  succeeded(await apply());
+  expect(versionsIn(stage)).toEqual({ 'dev-a': '16.14', 'prod-a': '16.15' });
+  expect([...ringViolations(stage.model.activity(), [{ name: 'dev', bakeMinutes: 1 }, { name: 'prod' }])]).toEqual([]);
+  expect(stage.model.notes.filter((note) => note.startsWith('Denied'))).toEqual([]);
+  await expectEmptyPlan();
 });
 
 test.concurrent('terraform init accepts provider 5, and in a bare clone the module says what to do', async () => {

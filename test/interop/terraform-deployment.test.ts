@@ -236,6 +236,10 @@ test.each([
   [{ presets: { prod: { tasks: [{ name: 'a', taskDefinition: 'a' }] } } }, 'presets.prod has a task with no cluster'],
   [{ presets: { prod: { tasks: [task, task] } } }, 'presets.prod has two tasks of one name'],
   [{ presets: { prod: { targetVersion: '17' } } }, 'presets.prod has no database'],
+  [
+    { presets: { prod: { database: 'app', window: { weekly: 'sunday', timeZone: 'UTC' } } } },
+    'presets.prod.window.weekly must be a weekly range',
+  ],
   [{ presets: { 'a b': { database: 'app' } } }, 'The name a b in presets must be a name of 1 to 64'],
   [schedule({ cron: '0 24 ? * SUN *' }), 'schedules.patch.cron must be six fields'],
   [schedule({ cron: '0 3 * * SUN *' }), 'schedules.patch.cron must be six fields'],

@@ -6,16 +6,21 @@ import { scratch } from '../files/scratch';
 import { ACCOUNT, ECS, REGION } from '../support/estates';
 import { program, projectRoot, run } from '../support/programs';
 import { read, requestFields, snakeCase } from '../terraform/hcl';
+import { buildRelease } from './release';
 
 const TOKEN = `arn:aws:lambda:${REGION}:${ACCOUNT}:function:gate`;
 const [call] = /^module "request".*/ms.exec(read('terraform/modules/run/request.tf'));
-const folder = scratch({
-  'main.tf': `${call.replace(/= (local|data)\..*/g, `= "${TOKEN}"`)}
+const modules = scratch({
+  'run/main.tf': `${call.replace(/= (local|data)\..*/g, `= "${TOKEN}"`)}
 output "request" { value = module.request.triggers.request }`,
 });
+const folder = join(modules, 'run');
 const terraform = (...args) => run(program('terraform'), [...args, '-no-color'], { cwd: folder });
 
 beforeAll(async () => {
+  await buildRelease();
+  const checks = 'deployment/built/checks';
+  cpSync(join(projectRoot, 'terraform/modules', checks), join(modules, checks), { recursive: true });
   for (const name of ['request', 'variables.tf', 'variables-request.tf'])
     cpSync(join(projectRoot, 'terraform/modules/run', name), join(folder, name), { recursive: true });
   expect(await terraform('get')).toMatchObject({ code: 0 });
@@ -133,7 +138,6 @@ const task = { name: 'a', taskDefinition: 'a:1', cluster: 'app' };
 const ring = { name: 'a', databases: ['a'] };
 const casesFor = (properties, place) =>
   Object.entries(properties).flatMap(([name, schema]) => edgesOf(schema).map((value) => place({ [name]: value })));
-const ringsOwn = Object.fromEntries(Object.entries(fields.rings.items.properties).filter(([name]) => !fields[name]));
 const range = (weekly) => ({ window: { weekly, timeZone: 'UTC' } });
 
 const CASES = [
@@ -143,7 +147,11 @@ const CASES = [
   })),
   ...casesFor(fields.ecs.properties, (ecs) => ({ ecs })),
   ...casesFor(fields.tasks.items.properties, (given) => ({ tasks: [{ ...task, ...given }] })),
-  ...casesFor(ringsOwn, (given) => ({ rings: [{ ...ring, ...given }] })),
+  ...casesFor(fields.rings.items.properties, (given) => ({ rings: [{ ...ring, ...given }] })),
+  ...[{ targetVersion: 17.1 }, { allowMajor: 'yes' }, { regions: ['us-east-2a'] }, range('sunday')].map((given) => ({
+    rings: [{ ...ring, ...given }],
+  })),
+  ...[{ keepHours: 169 }, { securityGroups: ['default'] }].map((trial) => ({ trial })),
   ...edgesOf(fields.accept.items).map((hazard) => ({ accept: [hazard] })),
   ...['migrate the schema', 'Schéma', 'x'.repeat(65), 'two\nlines'].map((name) => ({ tasks: [{ ...task, name }] })),
   ...['sun:02:00-sun:02:29', 'sun:02:00-sun:02:30', 'sat:23:00-sun:01:00', 'sat:23:00-sat:01:00'].map(range),
@@ -169,6 +177,18 @@ test.each(CASES)('the module and the schema agree on %j', async (given) => {
     expected = expect.stringContaining(snakeCase(Object.keys(given)[0]));
   }
   expect(await made(asVariables(request))).toEqual(expected);
+});
+
+test("a ring's time zone applies to the request's window", async () => {
+  const rings = [
+    { ...ring, window_time_zone: 'Asia/Tokyo' },
+    { ...ring, name: 'b' },
+  ];
+  const request = await made({ target_version: '17', window: 'sun:02:00-sun:05:00', rings });
+  expect(request.rings.map(({ window }) => window)).toEqual([
+    { weekly: 'sun:02:00-sun:05:00', timeZone: 'Asia/Tokyo' },
+    undefined,
+  ]);
 });
 
 test('what only Terraform can get wrong is refused by name too', async () => {

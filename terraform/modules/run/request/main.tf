@@ -85,10 +85,18 @@ locals {
     ]),
   )
 
+  # The build takes these rules from the request's schema. In a clone that is not built, only the workflow applies them.
+  checks = "${path.module}/../../deployment/built/checks"
+  wrong_values = trimspace(join(" ", [
+    for name, value in { rings = var.rings, trial = var.trial } :
+    templatefile("${local.checks}/${name}.tftpl", { value = value }) if fileexists("${local.checks}/${name}.tftpl")
+  ]))
+
   rings = [
     for ring in local.given_rings : merge(
       { for name, field in local.ring_fields : field => ring[name] if try(ring[name], null) != null },
-      { for weekly in compact([try(ring.window, null)]) : "window" => {
+      # A ring that has only a time zone keeps the request's range, in that zone.
+      { for weekly in try([coalesce(try(ring.window, null), try(ring.window_time_zone, null) == null ? null : var.window)], []) : "window" => {
         weekly   = weekly
         timeZone = coalesce(try(ring.window_time_zone, null), var.window_time_zone)
       } if weekly != "maintenance" },

@@ -30,6 +30,10 @@ output "triggers" {
     error_message = "There is no such attribute as ${join(", ", local.unknown_attributes)}. A ring takes ${join(", ", keys(local.ring_fields))} and window_time_zone; a trial takes ${join(", ", keys(local.trial_fields))}."
   }
   precondition {
+    condition     = local.wrong_values == "" || length(local.unknown_attributes) > 0
+    error_message = try(nonsensitive(local.wrong_values), local.wrong_values)
+  }
+  precondition {
     condition     = var.if_missing != "skip" || length(local.tasks) == 0
     error_message = "if_missing is \"skip\", which would skip the tasks unnoticed. Run them from a second call of the module."
   }

@@ -297,19 +297,4 @@ variable "rings" {
     condition     = var.rings == null ? true : alltrue([for ring in var.rings : (try(ring.tags, null) == null) != (try(ring.databases, null) == null)])
     error_message = "rings must each have tags or databases, and not both."
   }
-
-  validation {
-    condition     = var.rings == null ? true : alltrue([for value in [for ring in var.rings : try(coalesce(ring.at_once), 1)] : try(value >= 1 && value <= 100 && floor(value) == value, false)])
-    error_message = "rings must each have at_once as a whole number from 1 to 100, or none."
-  }
-
-  validation {
-    condition     = var.rings == null ? true : alltrue([for value in [for ring in var.rings : try(coalesce(ring.max_failures), 0)] : try(value >= 0 && value <= 1000 && floor(value) == value, false)])
-    error_message = "rings must each have max_failures as a whole number from 0 to 1000, or none."
-  }
-
-  validation {
-    condition     = var.rings == null ? true : alltrue([for value in [for ring in var.rings : try(coalesce(ring.bake_minutes), 0)] : try(value >= 0 && value <= 20160 && floor(value) == value, false)])
-    error_message = "rings must each have bake_minutes as a whole number from 0 to 20160, or none."
-  }
 }
