@@ -66,7 +66,7 @@ export class RdsRolloutTargetRole extends Construct {
       allowed,
       functions.flatMap(({ changes, addsTo = {} }) => [changes, ...Object.values(addsTo)]),
     );
-    // Steps that only read are not allowed this session name, so they have no right to write here either.
+    // Only the functions that make changes may use this session name, so those that only read cannot write here.
     for (const statement of changes)
       statement.addCondition('StringLike', { 'aws:userid': `*:${SESSION_PREFIXES.change}*` });
     allow(this.role, [...targetStatements(Stack.of(this), allowed, reading), ...changes]);

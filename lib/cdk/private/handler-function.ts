@@ -71,7 +71,7 @@ export class HandlerFunction extends Construct {
     allow(this.role, statements);
   }
 
-  /** For rights on a state machine that calls this function. In the function's own policy they would form a cycle. */
+  /** For permissions on a state machine that calls this function. In the function's own policy they would form a cycle. */
   allowOnCaller(...statements: PolicyStatement[]): void {
     this.#latePolicy ??= new Policy(this, 'CallerPolicy', { roles: [this.role] });
     this.#latePolicy.addStatements(...statements);

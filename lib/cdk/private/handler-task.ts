@@ -31,7 +31,7 @@ export const RETRY_TRANSIENT_FAULTS: RetryProps = {
   jitterStrategy: JitterType.FULL,
 };
 
-/** A state that calls a handler, passes on what it returns, and tries again after a fault that may pass. */
+/** A state that calls a handler, passes on what it returns, and tries again after a transient fault. */
 export function handlerTask(
   scope: Construct,
   title: string,

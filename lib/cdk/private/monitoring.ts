@@ -52,7 +52,7 @@ export class Monitoring extends Construct {
       environment: { TOPIC_ARN: this.topic.topicArn },
     });
     this.topic.grantPublish(notify.role);
-    // It says nothing of a tree whose fleet is still running.
+    // With fleets it reads a tree's fleet execution, and sends no message for the tree while that is running.
     const actions = ['states:GetExecutionHistory', ...(fleets ? ['states:DescribeExecution'] : [])];
     notify.allow(new PolicyStatement({ actions, resources: [executionsOf(stateMachine)] }));
     new Rule(this, 'Endings', {

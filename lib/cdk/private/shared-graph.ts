@@ -50,7 +50,7 @@ export function askForApproval(
   return graph.state<Requested>(ask).next(record);
 }
 
-/** A plan that has to wait calls for nothing else, so afterwards "More to do?" leads to a new one. */
+/** A plan that has to pause holds no other work. After the pause, "More to do?" leads back to a new plan. */
 export function pauseIfNeeded(graph: Graph): Piece<Locked> {
   const window = new Wait(graph.scope, 'Wait for window', { time: WaitTime.secondsPath('$.work.window.waitSeconds') });
   const release = graph.step(PLAN, 'releaseLocks', 'Release lock');
@@ -61,7 +61,7 @@ export function pauseIfNeeded(graph: Graph): Piece<Locked> {
 }
 
 export function verify(graph: Graph): Piece<Locked> {
-  // A describe can be stale, so what looked done is looked at again a little later.
+  // A describe can be stale, so an upgrade that seems done is checked again a little later.
   const settle = new Wait(graph.scope, 'Let RDS settle', {
     time: WaitTime.duration(Duration.seconds(CONFIRM_SECONDS)),
   });

@@ -28,8 +28,8 @@ export interface TerraformGateProps {
 }
 
 /**
- * The AWS side of the Terraform module and of `RdsRolloutRun`: a custom resource, and a state machine that starts or joins a rollout and
- * signals a wait condition when it ends. It polls, because `.sync` cannot join a running execution.
+ * The AWS side of the Terraform module and of `RdsRolloutRun`: a custom resource, and a state machine that starts or
+ * joins a rollout and signals a wait condition when it ends. It polls, because `.sync` cannot join a running execution.
  */
 export class TerraformGate extends Construct {
   /** The ARN of the custom resource's function. */
@@ -82,7 +82,7 @@ export class TerraformGate extends Construct {
     const statements = [
       new PolicyStatement({ actions: read, resources: [stack.stackId] }),
       new PolicyStatement({ actions: [...read, ...run], resources: [runs] }),
-      // CloudFormation invokes a custom resource with the rights of whoever makes the stack.
+      // CloudFormation invokes a custom resource with the permissions of whoever makes the stack.
       new PolicyStatement({ actions: ['lambda:InvokeFunction'], resources: [this.serviceToken] }),
     ];
     return grantAll(grantee, statements);

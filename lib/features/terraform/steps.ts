@@ -18,12 +18,12 @@ export interface GateState {
   since?: number;
   waitSeconds?: number;
   ending?: Ending<{ data: string }>;
-  /** A step of the gate itself that failed for good. */
+  /** A step of the gate itself that failed after all its retries. */
   fault?: { Error: string; Cause?: string };
 }
 
-/** 2% of the time waited, within these bounds, makes about 850 looks and 8,000 history events in 12 hours. */
-const LOOK_SECONDS = { least: 5, most: 60, share: 0.02 };
+/** 2% of the time waited, within these bounds, makes about 850 polls and 8,000 history events in 12 hours. */
+const POLL_SECONDS = { least: 5, most: 60, share: 0.02 };
 
 /** The gate gives up this long before the wait handle's URL expires, so that it can still say why. */
 const SIGNAL_MARGIN_MS = 5 * MINUTE;
@@ -69,7 +69,7 @@ const STEPS: Record<GateStep, (state: GateState) => Promise<GateState>> = {
         'It goes on, and may be waiting for its window or an approval. Apply or deploy again to join it.';
       return { ...state, ending: { reason } };
     }
-    const { least, most, share } = LOOK_SECONDS;
+    const { least, most, share } = POLL_SECONDS;
     const seconds = Math.min(Math.max(least, (waitedMs * share) / SECOND), most, leftMs / SECOND);
     return { ...state, waitSeconds: Math.ceil(seconds) };
   },
