@@ -23,11 +23,13 @@ export const KINDS = readdirSync(join(__dirname, 'kinds')).map((file) => file.re
 /** Kinds take turns, so that any run of seeds covers them evenly. */
 export const kindOf = (seed) => KINDS[seed % KINDS.length];
 
+/** As ECS shows it, which is for some seconds after its containers have exited. */
+const isTaskRunning = ({ model }) => model.describeEstate().tasks.some(({ lastStatus }) => lastStatus !== 'STOPPED');
+
 /** Runs a request as an operator would, who waits for a running task or forces one whose outcome nobody saw, once told to. */
 async function runForcing(stage, request) {
   const ending = await runOn(stage, request);
-  const isTaskRunning = stage.model.activity().some(({ kind, end }) => kind === 'task' && end === undefined);
-  if (isTaskRunning && ending.error === 'PreflightFailed' && ending.cause.includes('is still running')) {
+  if (isTaskRunning(stage) && ending.error === 'PreflightFailed' && ending.cause.includes('is still running')) {
     await untilQuiet(stage);
     return runForcing(stage, request);
   }
@@ -93,5 +95,6 @@ export async function simulate(seed, { kind = kindOf(seed), isStormy = true, dis
 
 /** Lets upgrades, reboots and tasks that nobody is watching come to their end. */
 async function untilQuiet(stage) {
-  while (stage.model.activity().some(({ end }) => end === undefined)) await stage.time.runFor(60);
+  while (isTaskRunning(stage) || stage.model.activity().some(({ end }) => end === undefined))
+    await stage.time.runFor(60);
 }
