@@ -23,13 +23,17 @@ export const KINDS = readdirSync(join(__dirname, 'kinds')).map((file) => file.re
 /** Kinds take turns, so that any run of seeds covers them evenly. */
 export const kindOf = (seed) => KINDS[seed % KINDS.length];
 
-/** As ECS shows it, which is for some seconds after its containers have exited. */
-const isTaskRunning = ({ model }) => model.describeEstate().tasks.some(({ lastStatus }) => lastStatus !== 'STOPPED');
+/** ECS may not show a task in its first seconds, so nobody can know yet that a very short one has ended. */
+function mayHaveRunningTask({ model, time }) {
+  const isNew = (start) => time.secondsAt(time.now) - start < 30;
+  return model.activity().some(({ kind, start, end }) => kind === 'task' && (end === undefined || isNew(start)));
+}
 
 /** Runs a request as an operator would, who waits for a running task or forces one whose outcome nobody saw, once told to. */
 async function runForcing(stage, request) {
   const ending = await runOn(stage, request);
-  if (isTaskRunning(stage) && ending.error === 'PreflightFailed' && ending.cause.includes('is still running')) {
+  if (mayHaveRunningTask(stage) && ending.error === 'PreflightFailed' && ending.cause.includes('is still running')) {
+    await stage.time.runFor(30);
     await untilQuiet(stage);
     return runForcing(stage, request);
   }
@@ -95,6 +99,5 @@ export async function simulate(seed, { kind = kindOf(seed), isStormy = true, dis
 
 /** Lets upgrades, reboots and tasks that nobody is watching come to their end. */
 async function untilQuiet(stage) {
-  while (isTaskRunning(stage) || stage.model.activity().some(({ end }) => end === undefined))
-    await stage.time.runFor(60);
+  while (stage.model.activity().some(({ end }) => end === undefined)) await stage.time.runFor(60);
 }
