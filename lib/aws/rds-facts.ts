@@ -10,7 +10,7 @@ import {
 } from '@aws-sdk/client-rds';
 import { Catalog, type OfferedVersion } from '../core/databases/catalog';
 import type { ClassNeed } from '../core/plan/checks';
-import type { GroupFacts, GroupRef } from '../core/plan/groups';
+import type { GroupFacts, GroupRef } from '../core/plan/group-context';
 import { unless } from './call-error';
 import { type Aws, allItems } from './clients';
 

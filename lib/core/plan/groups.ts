@@ -1,132 +1,12 @@
 import type { Catalog } from '../databases/catalog';
-import {
-  type Database,
-  type DatabaseKey,
-  type GroupKind,
-  isDefaultGroup,
-  labelOf,
-  lookUp,
-  type Tree,
-} from '../databases/database';
-import type { ParameterGroupType } from '../databases/parameters';
-import { isBelow, isSameMajor, majorOf } from '../databases/versions';
+import { isDefaultGroup, labelOf } from '../databases/database';
+import { isSameMajor, majorOf } from '../databases/versions';
 import type { Finding } from '../errors';
 import type { PendingGroupChange, PendingGroups } from '../journal';
 import { accepts } from '../request/defaults';
-import type { RolloutRequest } from '../request/schema';
 import { formatList } from '../text';
-import type { UpgradePath } from './upgrade-path';
-import { type Operation, type SentGroups, upgradedBy } from './version-step';
-
-export interface GroupRef {
-  type: GroupKind | 'cluster parameter';
-  region: string;
-  name: string;
-}
-
-/** What RDS says of a group that exists. */
-export interface GroupFacts {
-  /** A parameter group's family, or an option group's engine and major, as in `oracle-ee 19`. */
-  family?: string;
-  permanentOptions?: string[];
-  options?: string[];
-}
-
-export interface GroupContext {
-  tree: Tree;
-  upgradePath: UpgradePath;
-  request: RolloutRequest;
-  pendingGroups: PendingGroups;
-  homeRegion: string;
-  /** For each database and major, the parameter group to use where the request names none. It need not exist yet. */
-  carried?: Record<DatabaseKey, Record<string, string>>;
-}
-
-type GroupMapping = RolloutRequest['parameterGroups'];
-
-/** A group of one database that one or more majors on the upgrade path will replace. */
-interface Replacement {
-  database: Database;
-  kind: GroupKind;
-  from: string;
-  fromMajor: string;
-  /** Every group that the request, or else an earlier run, might mean in its place. */
-  candidates: string[];
-  /** The request's mapping, and the names to look up in it. */
-  mapping: GroupMapping;
-  names: string[];
-  isFromEarlierPlan: boolean;
-  versions: string[];
-}
-
-export const groupKey = ({ type, region, name }: GroupRef): string => `${type}/${region}/${name}`;
-
-function refTo({ database, kind }: Replacement, name: string): GroupRef {
-  const type = kind === 'parameter' && database.kind === 'cluster' ? 'cluster parameter' : kind;
-  return { type, region: database.region, name };
-}
-
-/** A change that an earlier run recorded counts only once its database has left the major that it was on then. */
-function standingChange(
-  { pendingGroups }: GroupContext,
-  database: Database,
-  kind: GroupKind,
-): PendingGroupChange | undefined {
-  const entry = pendingGroups[database.key];
-  const change = entry?.resourceId === database.resourceId ? entry[kind] : undefined;
-  return change && !isSameMajor(database.engine, change.fromMajor, database.version) ? change : undefined;
-}
-
-/** This includes default groups, which RDS replaces by itself. */
-function* everyReplacement(context: GroupContext): Generator<Replacement> {
-  const { tree, upgradePath, request } = context;
-  for (const database of tree.databases.values()) {
-    const versionSteps = upgradePath.versionSteps.filter((versionStep) =>
-      versionStep.operations.some((found) => upgradedBy(found).includes(database.key)),
-    );
-    const versions = versionSteps
-      .map((versionStep) => versionStep.version)
-      .filter(
-        (version, index) =>
-          !isSameMajor(database.engine, version, versionSteps[index - 1]?.version ?? database.version),
-      );
-    // RDS looks after the option group of a database that it upgrades by itself.
-    const hasOwnCall = versionSteps.some((versionStep) =>
-      versionStep.operations.some((found) => found.database === database.key),
-    );
-    for (const kind of ['parameter', 'option'] as const) {
-      const current = database.groups[kind]?.name;
-      if (!current || versions.length === 0 || (kind === 'option' && !hasOwnCall)) continue;
-      const change = standingChange(context, database, kind);
-      const from = change?.from ?? current;
-      const mapping = kind === 'option' ? request.optionGroups : request.parameterGroups;
-      const mapped = mappedFrom([from, current], mapping, () => true);
-      yield {
-        database,
-        kind,
-        from,
-        fromMajor: change?.fromMajor ?? majorOf(database.engine, database.version),
-        candidates: mapped.length > 0 ? mapped : Object.values(change?.byMajor ?? {}),
-        mapping,
-        names: [from, current],
-        isFromEarlierPlan: mapped.length === 0,
-        versions,
-      };
-    }
-  }
-}
-
-const replacements = (context: GroupContext): Replacement[] =>
-  [...everyReplacement(context)].filter(({ from, candidates }) => !isDefaultGroup(from) || candidates.length > 0);
-
-/** Follows the mapping through, so that `{a: b, b: c}` serves two majors as `{a: [b, c]}` does. */
-function mappedFrom(names: string[], mapping: GroupMapping, mayFollow: (name: string) => boolean): string[] {
-  const next = (name: string): string[] =>
-    mapping && Object.hasOwn(mapping, name) ? [mapping[name] ?? []].flat() : [];
-  const found = new Set(names.flatMap(next));
-  for (const name of found) for (const further of mayFollow(name) ? next(name) : []) found.add(further);
-  return [...found];
-}
+import { type GroupContext, type GroupFacts, type GroupRef, groupKey } from './group-context';
+import { choicesOf, type Replacement, refTo, replacements, standingChange } from './group-replacements';
 
 /** The groups that `planGroups` needs facts on. */
 export function groupsToDescribe(context: GroupContext): GroupRef[] {
@@ -137,43 +17,6 @@ export function groupsToDescribe(context: GroupContext): GroupRef[] {
       .map((name) => refTo(replacement, name));
   });
   return [...new Map(refs.map((ref) => [groupKey(ref), ref])).values()];
-}
-
-/** The parameter group that a database is on, and each major that will take it off that group. */
-export interface GroupMove {
-  database: DatabaseKey;
-  type: ParameterGroupType;
-  region: string;
-  current: { name: string; family: string };
-  /** `named` is the group that the request, or else an earlier plan, has for that major. */
-  steps: { major: string; family: string; named?: string; isFromEarlierPlan: boolean }[];
-}
-
-export function parameterGroupMoves(
-  context: GroupContext,
-  catalog: Catalog,
-  facts: ReadonlyMap<string, GroupFacts>,
-): GroupMove[] {
-  const parameterGroups = [...everyReplacement(context)].filter(({ kind }) => kind === 'parameter');
-  return parameterGroups.map((replacement) => {
-    const { database, versions, from, isFromEarlierPlan } = replacement;
-    const { key, region, engine } = database;
-    const { familyAt, namedAt } = choicesOf(replacement, catalog, facts);
-    // After a major, RDS may have put the database on another group than the one that it is meant to have.
-    const intended = standingChange(context, database, 'parameter')?.byMajor[majorOf(engine, database.version)];
-    return {
-      database: key,
-      type: database.kind === 'cluster' ? 'cluster parameter' : 'parameter',
-      region,
-      current: { name: intended ?? database.groups.parameter?.name ?? from, family: familyAt(database.version) },
-      steps: versions.map((version) => ({
-        major: majorOf(engine, version),
-        family: familyAt(version),
-        named: namedAt(version),
-        isFromEarlierPlan,
-      })),
-    };
-  });
 }
 
 export interface GroupPlan {
@@ -205,43 +48,6 @@ export function planGroups(context: GroupContext, catalog: Catalog, facts: Reado
     };
   }
   return plan;
-}
-
-interface Choices {
-  /** The groups that the request, or else an earlier run, names in place of the database's own. */
-  choices: string[];
-  factsOn(name: string): GroupFacts | undefined;
-  familyAt(version: string): string;
-  defaultAt(version: string): string;
-  fits(name: string, version: string): boolean;
-  namedAt(version: string): string | undefined;
-}
-
-function choicesOf(replacement: Replacement, catalog: Catalog, facts: ReadonlyMap<string, GroupFacts>): Choices {
-  const { database, kind, fromMajor, versions } = replacement;
-  const factsOn = (name: string): GroupFacts | undefined => facts.get(groupKey(refTo(replacement, name)));
-  const familyAt = (version: string): string =>
-    kind === 'option'
-      ? `${database.engine} ${majorOf(database.engine, version)}`
-      : catalog.family(database.region, version);
-  const defaultAt = (version: string): string =>
-    kind === 'option' ? `default:${familyAt(version).replace(/[ .]/g, '-')}` : `default.${familyAt(version)}`;
-  const fits = (name: string, version: string): boolean =>
-    name === defaultAt(version) || factsOn(name)?.family === familyAt(version);
-  // A group of the old major is another database's, so what it is mapped to is meant for that one.
-  const isOfLaterMajor = (name: string): boolean => {
-    if (isDefaultGroup(name)) return isBelow(defaultAt(fromMajor), name);
-    const family = factsOn(name)?.family;
-    return !family || isBelow(familyAt(fromMajor), family);
-  };
-  const choices = replacement.isFromEarlierPlan
-    ? replacement.candidates
-    : mappedFrom(replacement.names, replacement.mapping, isOfLaterMajor);
-  // Groups that RDS describes without a family are taken in the order given, the last for the last major.
-  const unknown = choices.filter((name) => factsOn(name) && !factsOn(name)?.family).slice(-versions.length);
-  const namedAt = (version: string): string | undefined =>
-    choices.find((name) => fits(name, version)) ?? unknown[versions.indexOf(version)];
-  return { choices, factsOn, familyAt, defaultAt, fits, namedAt };
 }
 
 function choose(
@@ -303,34 +109,4 @@ function choose(
     }
   }
   return byMajor;
-}
-
-/**
- * The groups to name in an operation's call. Aurora applies one instance group to every member, so the writer's is
- * sent, and a member that should have another gets a pending group change.
- */
-export function groupsToSend(
-  operation: Operation,
-  version: string,
-  tree: Tree,
-  catalog: Catalog,
-  pendingGroups: PendingGroups,
-): SentGroups | undefined {
-  const database = tree.databases.get(operation.database);
-  if (!operation.isMajor || !database || database.kind === 'global') return undefined;
-  const major = majorOf(database.engine, version);
-  const wanted = (key: string | undefined, kind: GroupKind): string | undefined =>
-    pendingGroups[key ?? '']?.[kind]?.byMajor[major];
-  const groups: SentGroups = { parameter: wanted(database.key, 'parameter'), option: wanted(database.key, 'option') };
-
-  const members = database.engine.startsWith('aurora') ? lookUp(tree.databases, database.parts) : [];
-  if (!members.some(({ key }) => wanted(key, 'parameter'))) return groups;
-  const byDefault = `default.${catalog.family(database.region, version)}`;
-  groups.memberParameter = wanted(database.writer, 'parameter') ?? byDefault;
-  for (const member of members.filter(({ key }) => !wanted(key, 'parameter'))) {
-    const from = member.groups.parameter?.name ?? byDefault;
-    const parameter = { from, fromMajor: majorOf(member.engine, member.version), byMajor: { [major]: byDefault } };
-    pendingGroups[member.key] = { resourceId: member.resourceId, parameter };
-  }
-  return groups;
 }

@@ -4,7 +4,7 @@ import type { Aws } from '../../aws/clients';
 import { describeParameters } from '../../aws/parameter-groups';
 import { type BlueGreenPlan, greenKeysOf } from '../../core/databases/blue-green';
 import { type Database, isDefaultGroup } from '../../core/databases/database';
-import { groupKey } from '../../core/plan/groups';
+import { groupKey } from '../../core/plan/group-context';
 import { listDatabases } from '../../core/progress/database-rows';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 import {

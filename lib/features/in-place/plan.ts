@@ -3,7 +3,7 @@ import { isBelow } from '../../core/databases/versions';
 import { keysWithGroupsDue } from '../../core/journal';
 import { keptDatabases } from '../../core/plan/checks';
 import { describeUpgrades } from '../../core/plan/describe-plan';
-import { groupsToSend } from '../../core/plan/groups';
+import { groupsToSend } from '../../core/plan/groups-to-send';
 import type { VersionStep } from '../../core/plan/version-step';
 import { replicasAtOnce } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';

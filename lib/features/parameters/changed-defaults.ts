@@ -1,7 +1,7 @@
 import { isDefaultGroup } from '../../core/databases/database';
 import type { Parameters } from '../../core/databases/parameters';
 import { isBelow } from '../../core/databases/versions';
-import type { GroupMove } from '../../core/plan/groups';
+import type { GroupMove } from '../../core/plan/group-moves';
 
 interface Risk {
   /** The parameter that held this choice in earlier families. */

@@ -1,6 +1,6 @@
 import type { CarriedGroup } from '../../core/databases/parameters';
 import type { Finding } from '../../core/errors';
-import type { GroupMove } from '../../core/plan/groups';
+import type { GroupMove } from '../../core/plan/group-moves';
 import type { Draft } from '../../workflow/planning/draft';
 
 /** The settings travel in the execution's state, which has 256 KiB for everything. */

@@ -1,7 +1,8 @@
 import { type DatabaseKey, isDefaultGroup } from '../../core/databases/database';
 import type { CarriedGroup, ParameterGroupRef, Parameters } from '../../core/databases/parameters';
 import type { Finding } from '../../core/errors';
-import { type GroupMove, groupKey } from '../../core/plan/groups';
+import { groupKey } from '../../core/plan/group-context';
+import type { GroupMove } from '../../core/plan/group-moves';
 import { accepts } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
 import { formatList, truncate } from '../../core/text';

@@ -1,4 +1,4 @@
-import { groupKey } from '../../core/plan/groups';
+import { groupKey } from '../../core/plan/group-context';
 import type { PlanStep } from '../../core/result';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
 import { countSettings } from './describe';

@@ -2,7 +2,7 @@ import { AwsCallError, orRefusal } from '../../aws/call-error';
 import { createParameterGroup, setParameters, tagGroup } from '../../aws/parameter-groups';
 import type { CarriedGroup } from '../../core/databases/parameters';
 import { RolloutError } from '../../core/errors';
-import { groupKey } from '../../core/plan/groups';
+import { groupKey } from '../../core/plan/group-context';
 import { formatList, pluralize } from '../../core/text';
 import { duration, iso, MINUTE, SECOND } from '../../core/time';
 import type { Step } from '../../workflow/step';

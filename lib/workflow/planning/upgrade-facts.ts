@@ -7,7 +7,8 @@ import { labelOf, primaryOf, regionsOf, type Tree } from '../../core/databases/d
 import { isReplicationEnded, NOT_FOUND_MS } from '../../core/databases/statuses';
 import { clusterGroupsToRead } from '../../core/plan/aurora-checks';
 import { classKey, classNeeds } from '../../core/plan/checks';
-import { groupKey, groupsToDescribe, planGroups } from '../../core/plan/groups';
+import { groupKey } from '../../core/plan/group-context';
+import { groupsToDescribe, planGroups } from '../../core/plan/groups';
 import { planUpgradePath, type UpgradePath, unsupported } from '../../core/plan/upgrade-path';
 import { adviceOn, findingsOn } from '../../core/plan/upgrade-plan';
 import type { PathPreference } from '../../core/plan/version-path';

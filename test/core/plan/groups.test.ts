@@ -1,4 +1,5 @@
-import { groupKey, groupsToDescribe, planGroups } from '../../../lib/core/plan/groups';
+import { groupKey } from '../../../lib/core/plan/group-context';
+import { groupsToDescribe, planGroups } from '../../../lib/core/plan/groups';
 import { planUpgradePath } from '../../../lib/core/plan/upgrade-path';
 import { REGION, versions } from '../../support/estates';
 import { catalogOf, treeOf } from '../../support/trees';
