@@ -1,6 +1,6 @@
 import { describeCounts, type RingResult, TREE_STATUSES, type TreeResult, totalCounts } from '../../core/fleet-result';
 import { withinBytes } from '../../core/progress/progress';
-import { formatList, pluralize } from '../../core/text';
+import { formatList, pluralize, quoteLines } from '../../core/text';
 import { duration, MINUTE } from '../../core/time';
 import type { Launch, TreeRecord } from './records';
 import type { Ring } from './rings';
@@ -67,9 +67,7 @@ const failedIn = (rings: readonly RingResult[]): TreeResult[] =>
   rings.flatMap(({ trees }) => trees).filter(({ status }) => status === 'failed');
 
 export function describeFailures(ring: RingResult): string[] {
-  const lines = failedIn([ring]).map(
-    ({ id, region, failure = '' }) => `- ${id} (${region}): ${failure.replaceAll('\n', '\n  ')}`,
-  );
+  const lines = failedIn([ring]).map(({ id, region, failure = '' }) => `- ${id} (${region}): ${quoteLines(failure)}`);
   return lines.length > 20 ? [...lines.slice(0, 20), `- ...and ${lines.length - 20} more.`] : lines;
 }
 

@@ -15,7 +15,13 @@ import {
   nextTrees,
 } from '../../../lib/features/fleet/decisions';
 import { ringPollSeconds } from '../../../lib/features/fleet/pacing';
-import { forProgress, forResult, ringResultOf, toleratedFailures } from '../../../lib/features/fleet/results';
+import {
+  describeFailures,
+  forProgress,
+  forResult,
+  ringResultOf,
+  toleratedFailures,
+} from '../../../lib/features/fleet/results';
 import { lockIdOf, ringsOf } from '../../../lib/features/fleet/rings';
 import { resolveVersions } from '../../../lib/features/fleet/versions';
 import { ACCOUNT, databases, NOW, REGION, versions, WITH_TASKS } from '../../support/estates';
@@ -296,6 +302,11 @@ describe('which trees start', () => {
       4, 1, 5, 8,
     ]);
   });
+});
+
+test("the further lines of a tree's failure are marked as a quotation", () => {
+  const trees = [{ id: 'a', region: REGION, status: 'failed', failure: 'ABORTED: one\n::error::two' }];
+  expect(describeFailures({ trees })).toEqual([`- a (${REGION}): ABORTED: one\n  | ::error::two`]);
 });
 
 test('a version on which every tree of a ring failed is pointed out', () => {
