@@ -178,7 +178,9 @@ class VersionStepPlanner {
     if (!isSourceMoving && !this.#isBehind(replica)) return 'first';
     if (order === 'global') return isMajor ? 'refused' : 'first';
     if (order !== 'with-source') return order;
-    const isOutOfStep = !isSourceMoving || !isSameMajor(source.engine, source.version, replica.version);
+    // SQL Server's replicas go first, so they have arrived already if their source's upgrade failed.
+    const isOutOfStep =
+      this.#isBehind(replica) && !(isSourceMoving && isSameMajor(source.engine, source.version, replica.version));
     return isOutOfStep || (isMajor && isReplicationEnded(replica)) ? 'left-behind' : 'with-source';
   }
 

@@ -36,6 +36,12 @@ test.each([
   ['a MariaDB major across regions', far('mariadb'), MAJOR, ['far', 'app after far']],
   ['an Oracle major across regions', far('oracle-ee'), MAJOR, ['app+far']],
   ['a SQL Server minor', pair('sqlserver-ee'), MINOR, ['app+read']],
+  [
+    'a SQL Server major that failed after its replica had been upgraded',
+    { engine: 'sqlserver-ee', replicas: [{ id: 'read', version: LADDERS['sqlserver-ee'][MAJOR] }] },
+    MAJOR,
+    ['app'],
+  ],
   ['a Db2 minor', pair('db2-se'), MINOR, ['app+read']],
   ['a Multi-AZ cluster minor', multiAz, MINOR, ['read', 'app+app-1+app-2 after read']],
   ['an Aurora MySQL major', aurora('aurora-mysql'), MAJOR, ['eu+eu-1', 'app+app-1 after eu']],
