@@ -1,6 +1,6 @@
 import { digest } from '../core/digest';
 import type { RolloutResult } from '../core/result';
-import { sanitize, truncate } from '../core/text';
+import { CI_COMMAND_BRACKET, sanitize, truncate } from '../core/text';
 import { put } from './presigned';
 
 /** CloudFormation puts words of its own around a reason, and cuts the whole at about 1,024 bytes. */
@@ -56,6 +56,7 @@ export function signalData({ outcome, summary, engineVersion, targetVersion }: R
 export function asReason(text: string): string {
   const line = sanitize(text)
     .replace(/\s+/g, ' ')
+    .replace(CI_COMMAND_BRACKET, ' [')
     .trim()
     .replace(/[^ -~]+/g, '?');
   if (line.length <= REASON_MAX_BYTES) return line;

@@ -8,6 +8,9 @@ export function sanitize(text: string): string {
     .replace(/(?!\n)[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
+/** The `[` of the commands that GitHub Actions and Azure Pipelines obey anywhere in a line. */
+export const CI_COMMAND_BRACKET = /(?<=##(?:vso)?)\[/gi;
+
 export function truncate(text: string, maxCharacters: number): string {
   return text.length <= maxCharacters ? text : `${text.slice(0, maxCharacters - 3)}...`;
 }

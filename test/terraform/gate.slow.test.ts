@@ -65,14 +65,14 @@ test("the gate's functions have the right to each call that they make, and to no
 });
 
 test('a long cause reaches the stack with the error, the execution and its last log line', async () => {
-  const log = Array.from({ length: 20 }, (_, line) => `${'😀"'.repeat(90)} line ${line}`);
+  const log = Array.from({ length: 20 }, (_, line) => `${'😀"'.repeat(90)} ##[error]line ${line}`);
   const { create, settled, rollouts } = await deployed({ tasks: { migrate: [{ exitCodes: { app: 1 }, log }] } });
   const { status, reason } = await settled(await create({ database: 'app', ...WITH_TASKS }));
   expect(status).toBe('CREATE_FAILED');
   const [, sent] = /message: '(.*)' for uniqueId: rollout$/.exec(reason);
   expect(sent).toHaveLength(900);
   expect(sent.split(' Cause: ')[0]).toBe(`TaskFailed. Execution: ${rollouts()[0].arn}`);
-  expect(sent).toMatch(/Cause: .*migrate.* \[\.\.\.\] .* line 19/);
+  expect(sent).toMatch(/Cause: .*migrate.* \[\.\.\.\] .* ## \[error\]line 19/);
   expect(sent).not.toContain('errorMessage');
 });
 

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { sanitize } from '../../core/text';
+import { CI_COMMAND_BRACKET, sanitize } from '../../core/text';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
@@ -10,8 +10,6 @@ export const styled = (style: Style, text: string): Line => ({ text, style });
 
 /** GitHub Actions obeys a line that starts with `::`, however far it is indented. */
 const CI_COMMAND_AT_START = /^[^\S\n]*(?=::)/gm;
-/** The `[` of the commands that GitHub Actions and Azure Pipelines obey anywhere in a line. */
-const CI_COMMAND_BRACKET = /(?<=##(?:vso)?)\[/gi;
 /** The controls and direction overrides that JSON.stringify leaves as they are. */
 const RAW_IN_JSON = /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
