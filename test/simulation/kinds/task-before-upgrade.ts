@@ -1,37 +1,38 @@
-// A task that must pass before the upgrade, and that may fail until it is repaired.
-import { ECS, TASKS } from '../../support/estates';
+// A task that comes before the upgrade passes, fails at first, or fails until it is repaired.
+import { ECS, TASKS, taskDefinition } from '../../support/estates';
 import { brokenReplicationStopsEverything, resultsAreTrue, SAFETY, successMeansUpgraded } from '../invariants';
 import { randomRollout } from '../random-rollout';
 
-const upgradesFollowTheTask = {
+const upgradesFollowThePrecheck = {
   *change({ call, request, activities }) {
-    const last = activities.findLast(({ kind, name }) => kind === 'task' && name === 'bootstrap');
-    const isUpgrade = call.input.EngineVersion !== undefined;
-    if (isUpgrade && last?.outcome !== 'succeeded')
-      yield `an upgrade was sent at ${call.at} s, and the task before it is ${last?.outcome}`;
-    if (call.input.taskDefinition?.includes('migrate') && request.targetVersion && !last)
-      yield `the task after the upgrade ran at ${call.at} s, and the one before it never did`;
+    const outcome = activities.findLast(({ name }) => name === 'precheck')?.outcome;
+    if (call.input.EngineVersion && outcome !== 'succeeded')
+      yield `${call.action} at ${call.at} s came although the last precheck is ${outcome}`;
+    if (call.input.taskDefinition?.includes('migrate') && request.targetVersion && !outcome)
+      yield `the task after the upgrade ran at ${call.at} s, and the precheck never did`;
   },
 };
 
 export function scenario(die) {
-  const { root, estate, request } = randomRollout(die, { isPossible: true });
-  const [bootstrap, migrate] = TASKS;
-  Object.assign(request, { ecs: ECS, tasks: [{ ...bootstrap, when: 'before-upgrade' }, migrate] });
-  const fails = die.chance(0.5);
-  estate.simulate.tasks.bootstrap = [{ seconds: die.pick([5, 40, 400]), ...(fails && { exitCodes: { app: 1 } }) }];
+  const rollout = randomRollout(die, { isPossible: true });
+  const { root, estate, request } = rollout;
+  const precheck = { name: 'precheck', taskDefinition: 'precheck:1', when: 'before-upgrade' };
+  Object.assign(request, { ecs: ECS, tasks: [precheck, TASKS[1]] });
+  estate.taskDefinitions.push(taskDefinition('precheck:1'));
+  const seconds = die.pick([5, 40, 90, 400]);
+  const [passes, fails] = [{ seconds }, { seconds, exitCodes: { app: 1 } }];
+  const runs = die.pick([[passes], [fails, passes], [fails]]);
+  estate.simulate.tasks.precheck = runs;
   return {
-    estate,
-    request,
-    rivals: [{ database: request.database, region: request.region, ecs: ECS, tasks: [migrate] }],
+    ...rollout,
     invariants: [
       ...SAFETY,
-      upgradesFollowTheTask,
       brokenReplicationStopsEverything,
       successMeansUpgraded(root),
       resultsAreTrue,
+      upgradesFollowThePrecheck,
     ],
-    errors: fails ? ['TaskFailed'] : [],
-    isLasting: fails,
+    errors: runs.includes(fails) ? ['TaskFailed'] : [],
+    isLasting: runs.at(-1) === fails,
   };
 }
