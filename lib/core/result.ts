@@ -85,6 +85,8 @@ export interface BlueGreenResult {
   switchoverSeconds?: number;
   /** Old blue's instances and clusters, which are billed until they are deleted. */
   kept?: string[];
+  /** Says so in a sentence, for those who see only the execution's output. */
+  billing?: string;
   /** Shell lines that point Terraform's state at the new instances. */
   terraform?: string[];
   wayBack?: WayBack;

@@ -7,6 +7,7 @@ import {
 } from '../../core/databases/blue-green';
 import { type DatabaseKey, refOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
+import { describeKept } from '../../core/progress/blue-green';
 import type { BlueGreenResult } from '../../core/result';
 import { formatList } from '../../core/text';
 import { terraformCommands } from './terraform';
@@ -38,11 +39,13 @@ export function resultAfter(
   switchoverSeconds: number | undefined,
 ): BlueGreenResult {
   const oldNames = deployment ? oldNamesIn(deployment) : {};
+  const kept = plan.members.flatMap(({ key }) => oldNames[key] ?? []);
   const instances = plan.engine.startsWith('aurora') ? [] : plan.members;
   return {
     ...resultInPhase(plan, 'switched'),
     switchoverSeconds,
-    kept: plan.members.flatMap(({ key }) => oldNames[key] ?? []),
+    kept,
+    billing: describeKept(kept),
     terraform: terraformCommands(
       instances.map(({ key, blueResourceId }) => ({ name: refOf(key).id, oldResourceId: blueResourceId })),
     ),

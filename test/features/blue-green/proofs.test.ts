@@ -137,7 +137,11 @@ test.each([
 test('an old primary that has been deleted is neither billed nor a way back', () => {
   const row = (id, status) => ({ blue: rdsArn('db', `${id}-old1`), green: rdsArn('db', id), status });
   const rows = [row('app', 'MISSING_SOURCE'), row('read', 'SWITCHOVER_COMPLETED')];
-  expect(resultAfter(plan, { rows }, 35)).toMatchObject({ kept: ['read-old1'], wayBack: { steps: [] } });
+  expect(resultAfter(plan, { rows }, 35)).toMatchObject({
+    kept: ['read-old1'],
+    billing: expect.stringMatching(/billed until `rds-rollout cleanup`.*read-old1/),
+    wayBack: { steps: [] },
+  });
 });
 
 test('a switchover is timed from its last start', () => {
