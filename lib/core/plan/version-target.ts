@@ -62,6 +62,13 @@ function newestOfMajor(catalog: Catalog, database: Versioned, major: string): st
   return bundle ?? choices[0];
 }
 
+/** Whether a `targetVersion` can mean this version. An open one means different minors as RDS releases them. */
+export function mayResolveTo(wanted: string, version: string, { engine, version: current }: Versioned): boolean {
+  if (wanted === 'latest-minor') return isSameMajor(engine, version, current);
+  if (!isBareMajor(engine, wanted)) return isSameVersion(wanted, version);
+  return isSameMajor(engine, wanted, version) && !isSameMajor(engine, wanted, current);
+}
+
 export type Resolution = { version: string; warning?: string } | { finding: Finding };
 
 /** Turns the request's `targetVersion` into one exact version, as seen from the named database. */

@@ -3,6 +3,7 @@ import {
   type BlueGreenMember,
   type BlueGreenPlan,
   DEPLOYMENT_NAME_PREFIX,
+  DEPLOYMENT_TAGS,
   GREEN_NAME,
   greenKeysOf,
   type ReplicationMethod,
@@ -10,9 +11,10 @@ import {
 import type { Catalog } from '../../core/databases/catalog';
 import { type Database, type GroupKind, isDefaultGroup, lookUp, type Tree } from '../../core/databases/database';
 import { withSuffix } from '../../core/databases/identifier';
-import { isSameMajor, majorOf } from '../../core/databases/versions';
+import { editionOf, isBelow, isSameMajor, majorOf } from '../../core/databases/versions';
 import { digest } from '../../core/digest';
 import type { BlueGreenRecord, PendingGroups } from '../../core/journal';
+import { mayResolveTo } from '../../core/plan/version-target';
 import type { Twin } from './green';
 
 const MAX_NAME_LENGTH = 60;
@@ -25,6 +27,18 @@ export function deploymentNameOf({ id, resourceId }: Database): string {
 export function replicationMethodOf({ engine, version }: Database, target: string): ReplicationMethod {
   if (!engine.includes('postgres')) return 'binlog';
   return engine === 'postgres' && isSameMajor(engine, version, target) ? 'physical' : 'logical';
+}
+
+/** Green's version, if the request can mean it. A minor that RDS has released since must not strand green. */
+export function versionToAdopt(
+  { status, tags }: BlueGreenDeployment,
+  blue: Database,
+  wanted: string,
+): string | undefined {
+  const version = tags[DEPLOYMENT_TAGS.targetVersion];
+  if (!version || status === 'DELETING' || status === 'SWITCHOVER_COMPLETED') return undefined;
+  const isPlainUpgrade = isBelow(blue.version, version) && editionOf(version) === editionOf(blue.version);
+  return isPlainUpgrade && mayResolveTo(wanted, version, blue) ? version : undefined;
 }
 
 /** RDS lists green among blue's replicas, and may do so before the deployment names it. */

@@ -16,7 +16,7 @@ import {
   unsupportedDatabase,
   versionFindings,
 } from './checks';
-import { deploymentNameOf, planBlueGreen, withoutGreen } from './decisions';
+import { deploymentNameOf, planBlueGreen, versionToAdopt, withoutGreen } from './decisions';
 import { type Parameters, parameterFindings, parameterWarnings } from './parameter-checks';
 import { draftAdoption, draftCreation, versionsOnPath } from './plan';
 import { observe } from './readiness-facts';
@@ -34,6 +34,7 @@ export async function findGreen({ tree, missing }: Draft, { aws, state }: PlanCo
   return {
     deployment,
     tree: blue,
+    versionUnderWay: versionToAdopt(deployment, blue.named, request.targetVersion),
     missing: missing?.filter((key) => !greenKeysOf(deployment).includes(key)),
     progress: { databases: listDatabases(blue, undefined, progress.databases) },
   };

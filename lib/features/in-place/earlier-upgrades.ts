@@ -1,7 +1,7 @@
 // Upgrades that an earlier execution sent, and that nobody saw end.
 import type { Database, DatabaseKey } from '../../core/databases/database';
-import { isBareMajor, isSameMajor, isSameVersion } from '../../core/databases/versions';
 import type { SentUpgrade } from '../../core/journal';
+import { mayResolveTo } from '../../core/plan/version-target';
 import { HOUR } from '../../core/time';
 import { GRACE_MS } from '../../workflow/verification';
 import type { OperationProgress } from './decisions';
@@ -12,11 +12,7 @@ export const REMEMBER_SILENT_UPGRADE_MS = 2 * HOUR;
 
 /** Whether a request leads to the same call, so that it would then watch the upgrade as its own. */
 function wouldSendAgain(wanted: string | undefined, { version }: SentUpgrade, database: Database | undefined): boolean {
-  if (!wanted || !database) return false;
-  const { engine } = database;
-  if (wanted === 'latest-minor') return isSameMajor(engine, version, database.version);
-  if (!isBareMajor(engine, wanted)) return isSameVersion(wanted, version);
-  return isSameMajor(engine, wanted, version) && !isSameMajor(engine, wanted, database.version);
+  return !!wanted && !!database && mayResolveTo(wanted, version, database);
 }
 
 /** The operation that stands for a call in the journal. */

@@ -18,6 +18,13 @@ import type { RolloutRequest } from '../../core/request/schema';
 import { rediscover } from '../subject-facts';
 import type { Draft, PlanContext } from './draft';
 
+declare module './draft' {
+  interface Draft {
+    /** What an earlier execution took the same `targetVersion` to mean, in work that this one can finish. */
+    readonly versionUnderWay?: string;
+  }
+}
+
 /** The replica tree as it is now. */
 export async function findTree(_: Draft, { aws, state }: PlanContext): Promise<Partial<Draft>> {
   const discovery = await rediscover(aws, state);
@@ -26,7 +33,8 @@ export async function findTree(_: Draft, { aws, state }: PlanContext): Promise<P
   return { tree, missing, progress: { databases: listDatabases(tree, undefined, state.progress.databases) } };
 }
 
-export async function findUpgradePath({ tree, missing = [] }: Draft, context: PlanContext): Promise<Partial<Draft>> {
+export async function findUpgradePath(draft: Draft, context: PlanContext): Promise<Partial<Draft>> {
+  const { tree, missing = [] } = draft;
   const { aws, state, journal } = context;
   const { request, place, progress } = state;
   if (!tree || !request.targetVersion) return {};
@@ -34,7 +42,9 @@ export async function findUpgradePath({ tree, missing = [] }: Draft, context: Pl
   if (findings.length > 0) return { findings };
 
   const catalog = await describeCatalog(aws, primaryOf(tree).engine, regionsOf(tree.databases.values()));
-  const upgradePath = acceptingEndedReplicas(await choosePath(tree, catalog, context), tree, request);
+  // The version that the first plan chose holds for the whole execution, and is judged anew each time.
+  const pinned = progress.targetVersion ?? draft.versionUnderWay;
+  const upgradePath = acceptingEndedReplicas(await choosePath(tree, catalog, pinned, context), tree, request);
   const unseen = missing.map(
     (key) => `RDS lists ${labelOf(key, place.region)} in the replica tree, but cannot describe it`,
   );
@@ -57,11 +67,15 @@ export async function findUpgradePath({ tree, missing = [] }: Draft, context: Pl
 }
 
 /** The path with the fewest majors, unless the request's groups were chosen for the majors of the one with fewest steps. */
-async function choosePath(tree: Tree, catalog: Catalog, { aws, state, journal }: PlanContext): Promise<UpgradePath> {
-  const { request, place, progress } = state;
-  // The version that the first plan chose holds for the whole execution, and is judged anew each time.
+async function choosePath(
+  tree: Tree,
+  catalog: Catalog,
+  pinned: string | undefined,
+  { aws, state, journal }: PlanContext,
+): Promise<UpgradePath> {
+  const { request, place } = state;
   const plan = (preference: PathPreference): UpgradePath =>
-    planUpgradePath(tree, catalog, request.targetVersion ?? '', progress.targetVersion, place.region, preference);
+    planUpgradePath(tree, catalog, request.targetVersion ?? '', pinned, place.region, preference);
   const preferred = plan('fewest-majors');
   if (preferred.versionSteps.length < 2 || !(request.parameterGroups || request.optionGroups)) return preferred;
 

@@ -6,7 +6,7 @@ import {
   unsupportedDatabase,
   versionFindings,
 } from '../../../lib/features/blue-green/checks';
-import { createSettings, deploymentNameOf } from '../../../lib/features/blue-green/decisions';
+import { createSettings, deploymentNameOf, versionToAdopt } from '../../../lib/features/blue-green/decisions';
 import { compareDowntime } from '../../../lib/features/blue-green/downtime';
 import { parameterFindings, parameterWarnings } from '../../../lib/features/blue-green/parameter-checks';
 import { switchoverWarnings } from '../../../lib/features/blue-green/warnings';
@@ -178,6 +178,21 @@ test.each([
     ...fields,
   };
   expect(said(adoptionFindings(plan, deployment))).toEqual(matching(reasons));
+});
+
+test.each([
+  ['latest-minor', '16.14', 'AVAILABLE', '16.14'],
+  ['17', '17.10', 'PROVISIONING', '17.10'],
+  ['17.11', '17.10', 'AVAILABLE', undefined],
+  ['latest-minor', '17.10', 'AVAILABLE', undefined],
+  ['18', '17.10', 'AVAILABLE', undefined],
+  ['16', '16.14', 'AVAILABLE', undefined],
+  ['latest-minor', '16.2', 'AVAILABLE', undefined],
+  ['latest-minor', '16.14-rds.20260101', 'AVAILABLE', undefined],
+  ['17', '17.10', 'DELETING', undefined],
+  ['17', '17.10', 'SWITCHOVER_COMPLETED', undefined],
+])('a request for %s, with a green for %s that is %s, takes %s', (wanted, version, status, taken) => {
+  expect(versionToAdopt({ status, tags: tagsFor(version) }, treeOf(PAIR).named, wanted)).toBe(taken);
 });
 
 const UPGRADE = [{ name: 'DB_ENGINE_VERSION_UPGRADE' }];

@@ -1,4 +1,6 @@
-import { callsOf, endingOf, groupsIn } from '../../support/workflow';
+import { blueGreenCase } from '../../support/blue-green';
+import { versions } from '../../support/estates';
+import { callsOf, endingOf, groupsIn, runOn, stageOf } from '../../support/workflow';
 import { byHand, deploymentId, done, PAIR, setUp, switchovers } from './stage';
 
 const WINDOW = { window: { weekly: 'mon:14:00-mon:15:00', timeZone: 'UTC' } };
@@ -27,6 +29,18 @@ test('a request that was already queued does not retry a switchover that rolled 
   expect((await run({ ...request, lockTimeoutMinutes: 60 })).cause).toMatch(/was rolled back/);
   expect(switchovers(stage)).toHaveLength(1);
   expect((await run()).status).toBe('SUCCEEDED');
+});
+
+test('a restart adopts green although RDS has released a newer minor since', async () => {
+  const { estate, request } = blueGreenCase({ id: 'app' }, {}, { versions: { '17.11': { hiddenSeconds: 1000 } } });
+  const stage = await stageOf({ ...estate, ...versions('postgres', { '16.13': ['17.10', '17.11'] }) });
+  const open = { ...request, targetVersion: '17' };
+  await abortOn('rds:CreateBlueGreenDeployment', { stage, until: (isThere) => stage.time.runUntil(isThere) }, open);
+  const { cause, result } = await runOn(stage, open);
+
+  expect(cause).toBeUndefined();
+  expect(result.engineVersion).toBe('17.10');
+  expect(result.warnings).toContainEqual(expect.stringMatching(/17.11 was passed over/));
 });
 
 test('a restart after the switchover of a PostgreSQL major still advises ANALYZE', async () => {
