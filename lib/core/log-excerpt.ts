@@ -1,4 +1,4 @@
-import { isRecord } from './digest';
+import { auroraPrecheckErrors, mysqlPrecheckFindings } from './precheck-logs';
 import { sanitize, truncate } from './text';
 
 const MAX_LINES = 20;
@@ -9,24 +9,27 @@ const ERRORS_AT_EACH_END = 2;
 const LINES_AFTER_ERROR = 3;
 const LINES_AT_END = 4;
 
-/** How programs and database engines mark an error, and then mere words for one. The first that matches a line counts. */
-const ERROR_MARKS = [
-  /\b(ERROR|SEVERE|CRITICAL|ORA-\d+)\b|\b\w*(Error|Exception)\b["\]:]|(^|\W)(error|panic)(:|"| \d)|\b[Ff]atal\b|FATAL|PANIC|Caused by|not be upgraded|^(Blocks|Failed): /,
-  /\b(errors?|fail(ed|ure)?|denied|refused|cannot|could not|incompatible)\b/i,
-];
-const STACK_FRAME = /^\s+(at |from |File "|\.\.\. \d+ )/;
-const NO_ERRORS = /\b(no|0) (\w+ )?(errors?|failures?)\b|\b(errors?|failures?|failed)\W+(0|null|false)\b/i;
+/** How programs and database engines mark an error. */
+const ERROR_MARK =
+  /\b(ERROR|SEVERE|CRITICAL|SQLSTATE|ORA-\d+)\b|\b\w*(Error|Exception)(["\]:]| \()|(^|\W)(error|panic)([:"\]]| \d)|level=error|\b[Ff]atal\b|FATAL|PANIC|Caused by|not be upgraded|^(Blocks|Failed): /;
+const ERROR_WORD = /\b(errors?|fail(ed|ure)?|denied|refused|cannot|could not|incompatible)\b/i;
+/** Java, .NET and Node.js, Python, Ruby, and PHP. */
+const STACK_FRAME = /^\s+(at |from |File "|\.\.\. \d+ )|^\S+:\d+:in |^#\d+ /;
+/** As in `0 errors` and `"error":null`, but not `ERROR: null value in column`. */
+const NO_ERRORS =
+  /\b(no|0) (\w+ )?(errors?|failures?)\b|\b(errors?|failures?|failed)\W+(0|null|false)\b(?! \w+( |$))/gi;
 
 /** The lines of a log that hold its errors, and its end: indented, and few enough to fit any cause. */
 export function logExcerpt(log: readonly string[]): string {
-  const lines = (precheckErrors(log) ?? log)
+  const lines = (auroraPrecheckErrors(log) ?? mysqlPrecheckFindings(log) ?? log)
     .flatMap((line) => sanitize(line).split('\n'))
     .filter((line) => line.trim());
+  const isFrame = (index: number): boolean => STACK_FRAME.test(lines[index] ?? '');
   const indexesOf = (mark: RegExp): number[] =>
-    lines.flatMap((line, index) =>
-      mark.test(line) && !STACK_FRAME.test(line) && !NO_ERRORS.test(line) ? [index] : [],
-    );
-  const errors = ERROR_MARKS.map(indexesOf).find((found) => found.length > 0) ?? [];
+    lines.flatMap((line, index) => (!isFrame(index) && mark.test(line.replace(NO_ERRORS, '')) ? [index] : []));
+  const [marked, worded] = [indexesOf(ERROR_MARK), indexesOf(ERROR_WORD)];
+  const aboveTrace = [...lines.keys()].filter((index) => !isFrame(index) && isFrame(index + 1));
+  const errors = [marked, worded, aboveTrace].find((found) => found.length > 0) ?? [];
 
   const shown = new Set<number>();
   const show = (from: number, count: number): void => {
@@ -36,7 +39,8 @@ export function logExcerpt(log: readonly string[]): string {
   for (const index of [...errors.slice(0, ERRORS_AT_EACH_END), ...errors.slice(-ERRORS_AT_EACH_END)])
     show(index, 1 + LINES_AFTER_ERROR);
   show(lines.length - LINES_AT_END, LINES_AT_END);
-  for (const index of errors.toReversed()) show(index, 1);
+  // A marked error may be a harmless one, with the real cause unmarked.
+  for (const index of [...errors.toReversed(), ...worded.slice(-1), ...aboveTrace.slice(-1)]) show(index, 1);
   for (let index = lines.length - 1; index >= 0 && shown.size < MAX_LINES; index--) show(index, 1);
 
   return [...shown]
@@ -48,27 +52,7 @@ export function logExcerpt(log: readonly string[]): string {
 
 /** A long line is cut around its error, which in a line of JSON can come late. */
 function shorten(line: string): string {
-  const errorAt = line.length > MAX_LINE_CHARACTERS ? (ERROR_MARKS[0]?.exec(line)?.index ?? 0) : 0;
+  const errorAt = line.length > MAX_LINE_CHARACTERS ? (ERROR_MARK.exec(line)?.index ?? 0) : 0;
   const isLate = errorAt > MAX_LINE_CHARACTERS / 3;
   return truncate(isLate ? `...${line.slice(errorAt - 20)}` : line, MAX_LINE_CHARACTERS);
-}
-
-/** Aurora MySQL's upgrade-prechecks.log is one JSON document. Undefined for any other log. */
-function precheckErrors(log: readonly string[]): string[] | undefined {
-  let report: unknown;
-  try {
-    report = JSON.parse(log.join('\n'));
-  } catch {
-    return undefined;
-  }
-  const listIn = (parent: unknown, field: string): Record<string, unknown>[] =>
-    isRecord(parent) && Array.isArray(parent[field]) ? parent[field].filter(isRecord) : [];
-  const errors = listIn(report, 'checksPerformed').flatMap((check) =>
-    listIn(check, 'detectedProblems')
-      .filter(({ level }) => level === 'Error')
-      .map(
-        ({ dbObject, description }) => `Error: ${[dbObject, description ?? check.title].filter(Boolean).join(': ')}`,
-      ),
-  );
-  return errors.length > 0 ? errors : undefined;
 }

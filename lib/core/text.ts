@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import { distance as editDistance } from 'fastest-levenshtein';
 
-/** Outside text made safe for a terminal, a log or a message: no escapes, no controls, no direction overrides. */
+/** Outside text made safe for a terminal, a log or a message: no escapes, no controls, and no line separators or direction overrides of Unicode's. */
 export function sanitize(text: string): string {
   return stripVTControlCharacters(text)
     .replace(/\t/g, ' ')
-    .replace(/(?!\n)[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu, '');
+    .replace(/(?!\n)[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/gu, '');
 }
 
 /** The `[` of the commands that GitHub Actions and Azure Pipelines obey anywhere in a line. */

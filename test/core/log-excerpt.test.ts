@@ -10,6 +10,9 @@ const precheck = {
   ],
   errorCount: 1,
 };
+const passed = times(30, 'Check').flatMap((title, index) => [`${index + 1}) ${title}`, '\tNo issues found.', '']);
+const warned = ['32) Character sets', '\tWarning: These use utf8mb3', ...times(50, '\tshop.notes - utf8mb3')];
+const mysqlPrecheck = (...found) => [...passed, '31) Old types', ...found, ...warned, ...passed, 'Errors: 1'];
 
 test.each([
   [
@@ -52,6 +55,31 @@ test.each([
     ],
     ['old types', 'shop.orders', 'Errors: 1'],
   ],
+  [
+    'a MySQL precheck with long descriptions',
+    mysqlPrecheck('\tError: These tables use old types', ...times(6, '\tand so on'), '', '\tshop.orders - datetime'),
+    ['31) Old types', 'use old types', 'shop.orders', 'Errors: 1'],
+  ],
+  [
+    'a MySQL precheck that grades nothing',
+    mysqlPrecheck('\tThese tables use old types', '', '\tshop.orders - datetime'),
+    ['31) Old types', 'shop.orders'],
+  ],
+  ['a log that only looks like one', ['FATAL no role', ...NOISE, '1) Step', 'skipped', 'Errors: 1'], ['no role']],
+  ['a null that is an error', [...NOISE, 'ERROR:  null value in column "total"', ...NOISE], ['column "total"']],
+  [
+    'a line that also counts no failures',
+    [...times(30, '{"error":null} step'), '{"level":"error","msg":"no lock","failures":0}', ...times(30, 'error=null')],
+    ['no lock'],
+  ],
+  ['a Ruby trace', ['PG::DuplicateTable: orders', ...times(60, "/gems/migration.rb:12:in 'exec'")], ['orders']],
+  ['a PHP trace', [...NOISE, 'SQLSTATE[42S01]: orders exists', ...times(60, '#1 /app/Error.php')], ['orders']],
+  ['a .NET exception', ['Npgsql.PostgresException (0x80004005): orders exists', ...NOISE], ['orders']],
+  [
+    'a log that begins with a harmless error',
+    ['ERROR StatusLogger has no configuration', ...NOISE, 'Migration failed for orders', ...NOISE],
+    ['failed for orders'],
+  ],
   ['an Aurora MySQL precheck on one line', [JSON.stringify(precheck)], ['shop.orders: Old temporal type']],
   [
     'an Aurora MySQL precheck on many',
@@ -75,6 +103,10 @@ test.each([
 test('with no error in sight, the last twenty lines are quoted', () => {
   expect(logExcerpt(NOISE).split('\n')).toEqual(NOISE.slice(-20).map((line) => `  | ${line}`));
   expect(logExcerpt([])).toBe('');
+});
+
+test('only a line feed begins a line', () => {
+  expect(logExcerpt(['a\rb\u0085c\u2028d\u2029e\nf'])).toBe('  | abcde\n  | f');
 });
 
 test('a gap is marked, and the end is kept', () => {
