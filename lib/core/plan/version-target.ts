@@ -34,9 +34,10 @@ export function whyOnlyByName(catalog: Catalog, database: Versioned, version: st
   return mustStay ? `is not ${EDITION_NAMES[own]}` : undefined;
 }
 
+const isLimitless = (version: string): boolean => editionOf(version) === 'limitless';
+
 /** Whether a path can go through a version at all. No database moves to or from Limitless. */
 export function canPassThrough(catalog: Catalog, database: Versioned, version: string): boolean {
-  const isLimitless = (candidate: string): boolean => editionOf(candidate) === 'limitless';
   return isLimitless(database.version) === isLimitless(version) && catalog.regionsWithout(version).length === 0;
 }
 
@@ -81,6 +82,11 @@ export function resolveTarget(catalog: Catalog, database: Versioned, wanted: str
   }
   const isOwnMajor = isSameMajor(engine, wanted, current);
   if (isOwnMajor && (isBareMajor(engine, wanted) || isSameVersion(wanted, current))) return { version: current };
+  if (!isBareMajor(engine, wanted) && isLimitless(wanted) !== isLimitless(current)) {
+    const problem = `${label} is on ${current} and cannot go to ${wanted}: no database moves to or from Limitless.`;
+    const fix = `Set targetVersion to a version ${isLimitless(current) ? 'with' : 'without'} "-limitless".`;
+    return { finding: { problem, fix } };
+  }
 
   const reachable = reachableFrom(catalog, database);
   const version = isBareMajor(engine, wanted)
@@ -108,28 +114,31 @@ export function resolveTarget(catalog: Catalog, database: Versioned, wanted: str
     reachable.length > 0
       ? `Set targetVersion to one that it can reach: ${formatList(choices.length > 0 ? choices : reachable, 60)}.`
       : `RDS lists no version that ${current} can reach in ${region}.`;
-  return { finding: { problem, fix } };
+  return { finding: { problem, fix: `${fix}${lostZeroHint(catalog, database, wanted)}` } };
 }
 
 /**
  * Only a version of the same engine can have been passed: 8.0.39 sorts below every Aurora MySQL 3, and is none.
- * RDS stops listing old versions, so one that is written like the database's own counts too.
+ * RDS stops listing old versions, so one that is written like the database's own counts too, unless it looks like a slip.
  */
 function isPast(catalog: Catalog, database: Versioned, wanted: string): boolean {
   const { version: current, region } = database;
   if (!isBelow(wanted, current)) return false;
   // Where the names give no order, the upgrades that RDS offers do.
   if (isBelow(current, wanted)) return reachableFrom(catalog, { ...database, version: wanted }).includes(current);
-  return catalog.offer(region, wanted) !== undefined || hasSameForm(wanted, current);
+  if (catalog.offer(region, wanted)) return true;
+  return hasSameForm(wanted, current) && !lostZeroHint(catalog, database, wanted);
+}
+
+/** Terraform and YAML read an unquoted 13.10 as 13.1. */
+function lostZeroHint(catalog: Catalog, database: Versioned, wanted: string): string {
+  return reachableFrom(catalog, database).includes(`${wanted}0`) ? ` If you meant ${wanted}0, put it in quotes.` : '';
 }
 
 function alreadyPast(catalog: Catalog, database: Versioned, wanted: string, label: string): Resolution {
   const { version: current, region } = database;
   const version = isBelow(current, wanted) ? current : (catalog.offer(region, wanted)?.version ?? wanted);
-  // Terraform and YAML read an unquoted 13.10 as 13.1.
-  const hint = reachableFrom(catalog, database).includes(`${wanted}0`)
-    ? ` If you meant ${wanted}0, put it in quotes.`
-    : '';
+  const hint = lostZeroHint(catalog, database, wanted);
   return { version, warning: `${label} is already on ${current}, past ${wanted}, and is left alone.${hint}` };
 }
 

@@ -164,10 +164,23 @@ test.each([
   expect(warning ?? finding.problem).toContain(isPast ? `past ${wanted}` : `${wanted} is not a version of ${engine}`);
 });
 
-test('a version that may have lost its last zero draws a hint', () => {
-  const from = catalogOf('postgres', { 13.9: ['13.10'] });
+test('a version that may have lost its last zero draws a hint, and is refused unless RDS lists it', () => {
+  const listed = catalogOf('postgres', { 13.1: ['13.9'], 13.9: ['13.10'] });
+  const unlisted = catalogOf('postgres', { 13.9: ['13.10'] });
 
-  expect(resolve('13.9', '13.1', from).warning).toContain('If you meant 13.10');
+  expect(resolve('13.9', '13.1', listed).warning).toContain('If you meant 13.10');
+  expect(resolve('13.9', '13.1', unlisted).finding.fix).toContain('If you meant 13.10');
+});
+
+test.each([
+  ['16.8', '16.4-limitless', 'to or from Limitless'],
+  ['16.8-limitless', '16.9', 'to or from Limitless'],
+  ['16.8-limitless', '16.4-limitless', 'past 16.4-limitless'],
+])('from %s, naming %s is answered with: %s', (current, wanted, words) => {
+  const offered = catalogOf('postgres', { 16.8: [], '16.8-limitless': ['16.9'], 16.9: [] });
+  const { finding, warning } = resolve(current, wanted, offered);
+
+  expect(finding?.problem ?? warning).toContain(words);
 });
 
 describe('Oracle', () => {
