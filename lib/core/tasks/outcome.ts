@@ -32,7 +32,7 @@ const STOPPED_BY_ECS = [137, 143];
  */
 const TRANSIENT_REASONS = [
   // A shortage of container instances. With a capacity provider it comes as a stopped reason, behind a prefix.
-  /^(TaskFailedToStart: *)?(RESOURCE:|AGENT\b|NO ACTIVE INSTANCES|EMPTY CAPACITY PROVIDER)/im,
+  /^(TaskFailedToStart: *)?(RESOURCE:|AGENT\b|LOCATION\b|NO ACTIVE INSTANCES|EMPTY CAPACITY PROVIDER)/im,
   /No Container Instances were found|provisioning capacity limit exceeded/i,
   // A shortage on Fargate, or of the account's quota.
   /capacity is unavailable|limit on the number of (vcpus|tasks)/i,

@@ -57,10 +57,11 @@ export function workContainers(spec: TaskSpec, definition: TaskDefinition): stri
         .map(({ name }) => name);
 }
 
-/** The other containers that the work waits for, directly or through one another. */
+/** The other containers that the work waits for, directly or through one another. ECS makes it wait for a log router. */
 export function dependenciesOf(spec: TaskSpec, definition: TaskDefinition): Dependency[] {
   const work = workContainers(spec, definition);
-  const runsToEnd = new Map(work.map((name) => [name, false]));
+  const routers = definition.containers.filter(({ isLogRouter }) => isLogRouter).map(({ name }) => name);
+  const runsToEnd = new Map([...work, ...routers].map((name) => [name, false]));
   for (const name of runsToEnd.keys()) {
     for (const dependency of definition.containers.find((found) => found.name === name)?.dependsOn ?? [])
       runsToEnd.set(dependency.name, dependency.runsToEnd || Boolean(runsToEnd.get(dependency.name)));

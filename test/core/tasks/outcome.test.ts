@@ -29,7 +29,10 @@ test('the work is the essential containers but the log router, or the one that i
     ['app'],
     ['migrate'],
   ]);
-  expect(dependenciesOf({ container: 'migrate' }, DEFINITION)).toEqual([{ name: 'proxy', runsToEnd: false }]);
+  expect(dependenciesOf({ container: 'migrate' }, DEFINITION)).toEqual([
+    { name: 'router', runsToEnd: false },
+    { name: 'proxy', runsToEnd: false },
+  ]);
 });
 
 test.each([
@@ -62,6 +65,7 @@ test('a container that exits 0 when it is told to stop has not succeeded', () =>
 
 test.each([
   ['RESOURCE:ENI', true],
+  ['LOCATION', true],
   ['TaskFailedToStart: RESOURCE:MEMORY', true],
   ['TaskFailedToStart: AGENT', true],
   ['TaskFailedToStart: NO ACTIVE INSTANCES', true],
