@@ -1,6 +1,9 @@
 import { setTimeout as sleep, setImmediate as turn } from 'node:timers/promises';
 import { type Clock, createClock } from '@sinonjs/fake-timers';
 
+/** About 25 days. As in Node.js, a timer that is set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** A clock that jumps to the next timer, but only while no real work is in flight. */
 export class SimulatedTime {
   readonly clock: Clock;
@@ -35,7 +38,12 @@ export class SimulatedTime {
 
   /** Runs `action` at a number of seconds after the start, or at once if that has passed. */
   at(seconds: number, action: () => void): void {
-    this.clock.setTimeout(action, Math.max(0, this.startedAt + seconds * 1000 - this.now));
+    this.#after(Math.max(0, this.startedAt + seconds * 1000 - this.now), action);
+  }
+
+  #after(delayMs: number, action: () => void): void {
+    if (delayMs <= LONGEST_TIMER_MS) this.clock.setTimeout(action, delayMs);
+    else this.clock.setTimeout(() => this.#after(delayMs - LONGEST_TIMER_MS, action), LONGEST_TIMER_MS);
   }
 
   /** Lets everything happen that can without time passing. */
@@ -57,9 +65,9 @@ export class SimulatedTime {
 
   async runFor(seconds: number): Promise<void> {
     let isOver = false;
-    this.clock.setTimeout(() => {
+    this.#after(seconds * 1000, () => {
       isOver = true;
-    }, seconds * 1000);
+    });
     await this.runUntil(() => isOver);
   }
 
