@@ -3,6 +3,7 @@ import { type Database, type DatabaseKey, type Databases, labelOf } from '../cor
 import { describeFailedGroup, describeReplication, isReplicationBroken, isStuck } from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
 import type { Journal } from '../core/journal';
+import { accepts } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
 import { MINUTE } from '../core/time';
 
@@ -82,4 +83,12 @@ export function faultsAfterUpgrade(databases: readonly Database[], version: stri
     const failedGroup = describeFailedGroup(database);
     return failedGroup ? `${label} has ${failedGroup}.` : (whyUnsettled(database, version, homeRegion) ?? []);
   });
+}
+
+/** Consent to the loss of a replica that has the new version counts only once no further upgrade has to include it. */
+export function fixForEndedReplica(request: RolloutRequest, isFinal: boolean): string {
+  if (!isFinal) return 'Delete or recreate the replica, then start the same request again.';
+  return accepts(request, 'replica-loss')
+    ? 'The plan did not foresee this loss. Start the same request again to go on without the replica, and recreate it afterwards.'
+    : 'Delete and recreate the replica, or add "replica-loss" to accept, then start the same request again.';
 }

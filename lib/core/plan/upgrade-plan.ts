@@ -53,7 +53,7 @@ export function* adviceOn(
   yield* upgradePath.warnings;
   const leftBehind = [...upgradePath.leftBehind.keys()].map((key) => labelOf(key, homeRegion));
   if (leftBehind.length > 0)
-    yield `Left behind on the old version, and not replicating afterwards: ${formatList(leftBehind)}. Recreate them.`;
+    yield `Left behind, and not replicating afterwards: ${formatList(leftBehind)}. Recreate them.`;
   const isMajor =
     (unverified?.isMajor && unverified.health) ||
     !isSameMajor(primary.engine, firstSeenVersion ?? primary.version, upgradePath.target ?? primary.version);

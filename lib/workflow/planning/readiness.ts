@@ -51,11 +51,13 @@ function doneByOthers({ progress }: Draft): string[] {
 /** A request with only tasks is not held up by an earlier upgrade's loose ends, and does not tie them up either. */
 function leftUnfinished({ tree, upgrade }: Draft, { journal, state }: PlanContext): string[] {
   if (!tree || upgrade) return [];
-  const isUnverified = journal.unverified[tree.named.key]?.health;
+  const unverified = Object.entries(journal.unverified)
+    .filter(([, { health }]) => health)
+    .map(([key]) => labelOf(key, state.place.region));
   return [
-    ...(isUnverified
-      ? [`An earlier upgrade of ${tree.named.id} was never verified. Start its request again to verify it.`]
-      : []),
+    ...unverified.map(
+      (name) => `An earlier upgrade of ${name} was never verified. Start its request again to verify it.`,
+    ),
     ...[describeGroupsDue(journal, state.place.region) ?? []].flat(),
   ];
 }

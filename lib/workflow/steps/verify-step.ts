@@ -6,7 +6,7 @@ import { upgradeTimeout } from '../../core/request/defaults';
 import { duration } from '../../core/time';
 import { waitForReplicaLag } from '../lag-facts';
 import { rediscover } from '../subject-facts';
-import { faultsAfterUpgrade, GRACE_MS, markVerified } from '../verification';
+import { faultsAfterUpgrade, fixForEndedReplica, GRACE_MS, markVerified } from '../verification';
 import { defineWork, done, planAgain } from '../work-step';
 
 /** The whole tree is discovered anew, so a replica that appeared meanwhile is not missed. */
@@ -37,9 +37,7 @@ export const verify = defineWork('verify', async ({ version, isFinal }, step) =>
     const isLasting = isEnded || kept.some((database) => needsOperator(database) || describeFailedGroup(database));
     const wait = step.waitUpTo('faults', isLasting ? 0 : GRACE_MS, `Waiting: ${faults[0]}`);
     if (wait) return wait;
-    const fix = isEnded
-      ? 'Delete and recreate the replica, or add "replica-loss" to accept, then start the same request again.'
-      : 'Repair it, then start the same request again.';
+    const fix = isEnded ? fixForEndedReplica(request, isFinal) : 'Repair it, then start the same request again.';
     const lines = ['The check after the upgrade found a fault.', ...faults, `Nothing more was started. ${fix}`];
     throw new RolloutError('UpgradeFailed', lines.join('\n'));
   }

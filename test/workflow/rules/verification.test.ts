@@ -1,5 +1,13 @@
+import { keyOf } from '../../../lib/core/databases/database';
 import { emptyJournal } from '../../../lib/core/journal';
-import { markUnverified, markVerified, unverifiedVersion } from '../../../lib/workflow/verification';
+import { EMPTY_DRAFT } from '../../../lib/workflow/planning/draft';
+import { checkReadiness } from '../../../lib/workflow/planning/readiness';
+import {
+  fixForEndedReplica,
+  markUnverified,
+  markVerified,
+  unverifiedVersion,
+} from '../../../lib/workflow/verification';
 
 const GATED = { maxReplicaLagSeconds: 300 };
 const [WHOLE, BRANCH] = [['app', 'read'], ['read']].map((keys) => new Map(keys.map((key) => [key, {}])));
@@ -17,4 +25,25 @@ test.each([
   const journal = verification ? { ...sent, unverified: markVerified(sent, ...verification) } : sent;
 
   expect(unverifiedVersion(journal, WHOLE, asker)).toBe(unverified);
+});
+
+test.each([
+  [{}, true, 'add "replica-loss"'],
+  [{ accept: ['replica-loss'] }, true, 'go on without the replica'],
+  [{}, false, 'Delete or recreate the replica, then'],
+])(
+  'the advice on a terminated replica, for %j when the upgrade is the last (%s), is: %s',
+  (request, isFinal, words) => {
+    expect(fixForEndedReplica(request, isFinal)).toContain(words);
+  },
+);
+
+test("tasks on a replica are warned of its source's unverified upgrade", () => {
+  const [app, read] = ['app', 'read'].map((id) => keyOf({ region: 'here', kind: 'instance', id }));
+  const journal = { ...emptyJournal(), unverified: markUnverified(emptyJournal(), app, '17.11', {}) };
+  const draft = { ...EMPTY_DRAFT, tree: { named: { key: read, id: 'read' } } };
+
+  expect(checkReadiness(draft, { journal, state: { request: {}, place: { region: 'here' } } }).warnings).toEqual([
+    expect.stringContaining('upgrade of app was never verified'),
+  ]);
 });
