@@ -60,8 +60,11 @@ export function witness(stage, { disturbCall, disturbInvocation, invariants = SA
     const activities = model.activity();
     const calls = model.calls.map((call) => ({ ...call, ...seen.get(call) }));
     // A call that is sent again is accepted, and starts nothing.
-    const isRepeat = ({ call, activities: before }) =>
-      (call.action === 'ecs:RunTask' || call.input.EngineVersion) && activities[before.length]?.start !== call.at;
+    const isRepeat = ({ call, activities: before }) => {
+      const next = activities[before.length];
+      if (call.action !== 'ecs:RunTask') return call.input.EngineVersion && next?.start !== call.at;
+      return next?.start !== call.at || !call.input.taskDefinition.endsWith(next.detail);
+    };
     const accepted = changes.filter((change) => !change.call.error && !isRepeat(change));
     for (const invariant of invariants) {
       for (const change of accepted) yield* invariant.change?.(change) ?? [];
