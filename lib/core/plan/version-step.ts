@@ -12,7 +12,7 @@ import { isReplicationEnded } from '../databases/statuses';
 import { isBelow, isSameMajor, isSameVersion } from '../databases/versions';
 import type { Finding } from '../errors';
 import { formatList } from '../text';
-import { type Order, type OrderRule, ruleFor } from './order-rules';
+import { familyOf, type Order, type OrderRule, ruleFor } from './order-rules';
 
 /** The groups that go in the same call as a major. */
 export interface SentGroups {
@@ -179,8 +179,8 @@ class VersionStepPlanner {
     if (order === 'global') return isMajor ? 'refused' : 'first';
     if (order !== 'with-source') return order;
     // SQL Server's replicas go first, so they have arrived already if their source's upgrade failed.
-    const isOutOfStep =
-      this.#isBehind(replica) && !(isSourceMoving && isSameMajor(source.engine, source.version, replica.version));
+    const hasArrived = familyOf(source) === 'sqlserver' && !this.#isBehind(replica);
+    const isOutOfStep = !isSourceMoving || !(hasArrived || isSameMajor(source.engine, source.version, replica.version));
     return isOutOfStep || (isMajor && isReplicationEnded(replica)) ? 'left-behind' : 'with-source';
   }
 
