@@ -23,7 +23,8 @@ const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Ma
 async function runNode(args: string[], env: Record<string, string> = {}): Promise<Usage & { stdout: string }> {
   const start = performance.now();
   const { stdout, stderr } = await promisify(execFile)(process.execPath, ['--import', REPORT_MEMORY, ...args], {
-    env: { ...process.env, ...env },
+    // Extra certificates slow the start of every Node program, and would be a third of the time of `--help`.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
   });
   return { stdout, ms: performance.now() - start, megabytes: Number(stderr.trim().split('\n').at(-1)) / 1024 };
 }
