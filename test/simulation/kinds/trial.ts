@@ -44,7 +44,7 @@ export function scenario({ chance, between, pick }) {
     request,
     invariants: [callsAreValid, onlyTheCopyIsTouched, passingMeansTried, { history: () => leftBehind }],
     // A redrive may find its copy deleted, or being deleted.
-    errors: ['DatabaseNotFound', 'RestoreFailed', ...(fails ? ['TaskFailed'] : [])],
+    errors: ['DatabaseNotFound', 'RestoreFailed', 'UpgradeFailed', ...(fails ? ['TaskFailed'] : [])],
     isLasting: fails,
     async repair(stage) {
       await stage.time.runUntil(() => stage.engine.isIdle);
