@@ -84,6 +84,8 @@ export interface Journal {
   readonly upgrades: Readonly<Record<DatabaseKey, SentUpgrade>>;
   readonly pendingGroups: PendingGroups;
   readonly rebootedAt: Readonly<Record<DatabaseKey, number>>;
+  /** Written before the calls, so that a redrive can report reboots whose replies it never saw. */
+  readonly latestReboots?: { execution: string; keys: readonly DatabaseKey[] };
   readonly snapshot?: SnapshotRecord;
   readonly task?: Launch;
   readonly blueGreen?: BlueGreenRecord;

@@ -323,3 +323,21 @@ test('a redrive reports the task that it launched as it was aborted, and that ha
   expect(endingOf(await stage.finish(execution)).result).toMatchObject({ outcome: 'changed', summary: 'Ran migrate.' });
   expect(changes(stage)).toEqual(['run migrate:1']);
 });
+
+test('a redrive reports the reboot that it sent as it was aborted, whose reply was lost', async () => {
+  const stage = await abortedAt(3, withGroup({}), MAJOR);
+  await stage.time.runFor(HOUR);
+  const execution = stage.start(MAJOR);
+  stage.model.intercept = ({ action }) => {
+    if (action !== 'rds:RebootDBInstance') return undefined;
+    stage.engine.stop(execution);
+    return { loseReply: true };
+  };
+  await stage.time.runFor(HOUR);
+  stage.engine.redrive(execution);
+
+  expect(endingOf(await stage.finish(execution)).result).toMatchObject({
+    outcome: 'changed',
+    summary: 'Rebooted app, which an earlier upgrade had left to do.',
+  });
+});

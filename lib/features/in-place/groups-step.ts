@@ -21,7 +21,7 @@ const ADVICE = 'Remove the cause, then start the same request again.';
 export async function applyGroups(item: GroupsWork, step: Step): Promise<WorkOutcome<GroupsWork>> {
   const { aws, now } = step;
   const held = await step.journal();
-  const { pendingGroups, rebootedAt } = held.current;
+  const { pendingGroups, rebootedAt, latestReboots } = held.current;
   const kept = keptKeys(step.progress.databases);
   const due = keysWithGroupsDue(pendingGroups).filter((key) => kept.includes(key));
   if (due.length === 0) return done('No parameter group is waiting to be applied.');
@@ -30,9 +30,11 @@ export async function applyGroups(item: GroupsWork, step: Step): Promise<WorkOut
   const involved = lookUp(databases, [...new Set([...due, ...work.reboot, ...Object.keys(rebootedAt)])]);
 
   // The step that sent a reboot may have lost RDS's reply, or its own result.
+  const sent = latestReboots?.execution === step.attempt.execution ? latestReboots.keys : [];
   for (const { key, status, partOf } of databases.values()) {
     const isUnderWay = status === 'rebooting' && due.some((dueKey) => dueKey === key || dueKey === partOf);
-    if (isUnderWay || (rebootedAt[key] ?? 0) >= step.state.plannedAt)
+    const hasEnded = sent.includes(key) && !work.reboot.includes(key);
+    if (isUnderWay || hasEnded || (rebootedAt[key] ?? 0) >= step.state.plannedAt)
       step.record({ hasChanged: true, databases: withReboot(step.progress.databases, key) });
   }
 
@@ -76,6 +78,7 @@ export async function applyGroups(item: GroupsWork, step: Step): Promise<WorkOut
     );
   }
   const batch = nextReboots(toReboot, step.progress.databases, databases, item.atOnce);
+  await held.update({ latestReboots: { execution: step.attempt.execution, keys: batch } });
   for (const key of batch) {
     if (!(await change(step, reboot(aws, key)))) continue;
     await held.update({ rebootedAt: { ...held.current.rebootedAt, [key]: now } });
