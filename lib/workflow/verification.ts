@@ -2,7 +2,7 @@
 import { type Database, type DatabaseKey, type Databases, labelOf } from '../core/databases/database';
 import { describeFailedGroup, describeReplication, isReplicationBroken, isStuck } from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
-import type { Journal } from '../core/journal';
+import type { Journal, Unverified } from '../core/journal';
 import { accepts } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
 import { MINUTE } from '../core/time';
@@ -18,6 +18,10 @@ declare module './state' {
 export const GRACE_MS = 10 * MINUTE;
 
 const limitsLag = (request: RolloutRequest): boolean => request.maxReplicaLagSeconds !== undefined;
+
+/** Whether a request has anything to prove of an unverified upgrade. Only one that limits replica lag can prove that. */
+export const isDueFor = (request: RolloutRequest, { health, lag }: Unverified): boolean =>
+  health || (lag && limitsLag(request));
 
 /** For the journal, just before a call that upgrades any part of the tree below `named`. */
 export function markUnverified(
@@ -58,9 +62,7 @@ export function unverifiedVersion(
   databases: Databases,
   request: RolloutRequest,
 ): string | undefined {
-  const open = Object.entries(unverified).filter(
-    ([named, { health, lag }]) => databases.has(named) && (health || (lag && limitsLag(request))),
-  );
+  const open = Object.entries(unverified).filter(([named, entry]) => databases.has(named) && isDueFor(request, entry));
   return newestFirst(open.map(([, { version }]) => version)).at(-1);
 }
 

@@ -2,6 +2,7 @@ import { primaryOf } from '../../core/databases/database';
 import { type Journal, keysWithGroupsDue } from '../../core/journal';
 import { sanitize, truncate } from '../../core/text';
 import { nextOpening, type WeeklyWindow } from '../../core/window';
+import { isDueFor } from '../../workflow/verification';
 import { isBehind } from './checks';
 import type { Launch, TreeRecord } from './records';
 import type { Ring } from './rings';
@@ -65,11 +66,10 @@ function windowOf({ ring, tree }: Targeted): WeeklyWindow | undefined {
 /** Whether a tree's own journal shows an upgrade that was sent and not seen through, by a fleet or by anyone. */
 export function hasUnfinishedWork({ upgrade }: Ring, journal: Journal): boolean {
   const { upgrades, unverified, pendingGroups, blueGreen } = journal;
-  const limitsLag = upgrade.maxReplicaLagSeconds !== undefined;
   const mayHaveSwitched = blueGreen?.switchover && !blueGreen.switchover.rollbackReportedBy;
   return (
     Object.keys(upgrades).length > 0 ||
-    Object.values(unverified).some(({ health, lag }) => health || (lag && limitsLag)) ||
+    Object.values(unverified).some((entry) => isDueFor(upgrade, entry)) ||
     keysWithGroupsDue(pendingGroups).length > 0 ||
     Boolean(mayHaveSwitched || blueGreen?.wasPartial)
   );
