@@ -33,6 +33,10 @@ const HAZARDS = [
   'dropped-parameters',
   'writes-stopped',
   'logical-replication',
+  'other-hosts',
+  'copy-runs-jobs',
+  'iam-not-carried',
+  'untried-version',
 ] as const;
 
 const treeRequestSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type Estate, type Home, homeOf } from './estate/estate';
+import type { Reading } from './estate/readings';
 
 /** Something that really happened, in simulated seconds. `end` and `outcome` are absent while it goes on. */
 export interface Activity {
@@ -39,6 +40,11 @@ export class World {
 
   get date(): Date {
     return new Date(this.now);
+  }
+
+  /** Whether the estate asks for this other reading of what AWS leaves open. */
+  follows(reading: Reading): boolean {
+    return this.estate.simulate.aws.includes(reading);
   }
 
   /** Changes that are due at the same time run in the order in which they were scheduled. */

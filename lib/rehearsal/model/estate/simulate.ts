@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { READINGS } from './readings';
 
 const seconds = z.number().min(0);
 const count = z.int().min(1);
@@ -84,6 +85,7 @@ export const simulateSchema = only({
   versions: z.record(z.string(), only({ hiddenSeconds: seconds }).partial()).default({}),
   rateLimits: z.record(z.string(), only({ perSecond: z.number().positive(), burst: count })).default({}),
   faults: z.array(fault).default([]),
+  aws: z.array(z.enum(READINGS, { error: `use one of: ${READINGS.join(', ')}` })).default([]),
   executions: z.array(only({ startAt: seconds, abortAt: seconds }).partial()).default([]),
 });
 
@@ -130,7 +132,7 @@ export function nextOutcome(behaviour: Behaviour): z.output<typeof outcome> {
   return next;
 }
 
-/** Faults add up. Anything else that a later file sets replaces what an earlier one set. */
+/** Faults and readings add up. Anything else that a later file sets replaces what an earlier one set. */
 export function mergeSimulate(earlier: Simulate, later: Simulate): Simulate {
   const databases = new Map(Object.entries(earlier.databases));
   for (const [key, fields] of Object.entries(later.databases)) {
@@ -147,6 +149,7 @@ export function mergeSimulate(earlier: Simulate, later: Simulate): Simulate {
     versions: { ...earlier.versions, ...later.versions },
     rateLimits: { ...earlier.rateLimits, ...later.rateLimits },
     faults: [...earlier.faults, ...later.faults],
+    aws: [...earlier.aws, ...later.aws],
     executions: later.executions.length > 0 ? later.executions : earlier.executions,
   };
 }

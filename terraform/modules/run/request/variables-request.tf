@@ -71,8 +71,8 @@ variable "accept" {
   default = null
 
   validation {
-    condition     = var.accept == null ? true : length(setsubtract(var.accept, ["pending-changes", "replica-loss", "default-parameters", "writes-stopped", "dropped-parameters", "logical-replication"])) == 0
-    error_message = "accept must hold only pending-changes, replica-loss, default-parameters, writes-stopped, dropped-parameters and logical-replication."
+    condition     = var.accept == null ? true : length(setsubtract(var.accept, ["pending-changes", "replica-loss", "default-parameters", "writes-stopped", "dropped-parameters", "logical-replication", "other-hosts", "copy-runs-jobs", "iam-not-carried", "untried-version"])) == 0
+    error_message = "accept must hold only pending-changes, replica-loss, default-parameters, writes-stopped, dropped-parameters, logical-replication, other-hosts, copy-runs-jobs, iam-not-carried and untried-version."
   }
 }
 
