@@ -27,6 +27,9 @@ export const PLAN: FunctionSpec<SharedSteps> = {
       'rds:DescribeDBClusterParameters',
       'rds:DescribeOptionGroups',
       'rds:DescribeBlueGreenDeployments',
+      'rds:DescribeDBProxies',
+      'rds:DescribeDBProxyTargetGroups',
+      'rds:DescribeDBProxyTargets',
     ),
   ],
   configure(handler, { stateMachine, topic }) {

@@ -16,6 +16,7 @@ import { captureFleetFacts } from '../capture/fleet-facts';
 import { captureGroups } from '../capture/groups';
 import { captureOffers } from '../capture/offers';
 import { captureParameters } from '../capture/parameters';
+import { captureProxies } from '../capture/proxies';
 import { captureTasks } from '../capture/tasks';
 import { EXIT, type ExitCode } from '../exit-codes';
 import { optionalRequest, type RequestOptions } from '../input/request-options';
@@ -47,14 +48,16 @@ export async function capture(options: AwsOptions & RequestOptions & { out?: str
   const { notes: taskNotes, ...tasks } = await captureTasks(aws, state ? taskSpecs(state.request) : []);
   const groups = await captureGroups(aws, databases);
   const { notes: parameterNotes, ...defaults } = await captureParameters(aws, databases, groups);
+  const proxies = await captureProxies(aws, databases);
   const ringNotes = elsewhere.map(({ name }) => `Ring ${name} has a role of its own, so its databases are left out.`);
-  const notes = [...ringNotes, ...fleet.notes, ...parameterNotes, ...taskNotes];
+  const notes = [...ringNotes, ...fleet.notes, ...parameterNotes, ...proxies.notes, ...taskNotes];
   const estate = {
     formatVersion: 1,
     ...(await captureDatabases(aws, found)),
     ...(await captureOffers(aws, databases)),
     ...groups,
     ...defaults,
+    ...proxies.estate,
     ...fleet.estate,
     ...tasks,
   };

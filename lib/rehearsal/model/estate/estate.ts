@@ -23,6 +23,8 @@ export interface Resources {
   EngineDefaults: (rds.EngineDefaults & { Cluster?: boolean })[];
   OptionGroupsList: rds.OptionGroup[];
   BlueGreenDeployments: rds.BlueGreenDeployment[];
+  DBProxies: rds.DBProxy[];
+  TargetGroups: (rds.DBProxyTargetGroup & { Targets?: rds.DBProxyTarget[] })[];
   DBSnapshots: rds.DBSnapshot[];
   DBClusterSnapshots: rds.DBClusterSnapshot[];
   SecretList: SecretListEntry[];

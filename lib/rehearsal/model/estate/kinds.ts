@@ -9,6 +9,9 @@ import {
   DBInstance$,
   DBMajorEngineVersion$,
   DBParameterGroup$,
+  DBProxy$,
+  DBProxyTarget$,
+  DBProxyTargetGroup$,
   DBSnapshot$,
   EngineDefaults$,
   GlobalCluster$,
@@ -64,6 +67,11 @@ function groupKind(schema: StaticStructureSchema, command: string, identity: z.Z
 /** The AWS CLI leaves the family out when it joins pages. */
 const family = z.string('is missing. Add it beside Parameters, as in "DBParameterGroupFamily": "postgres17"');
 
+const targets = z.array(
+  z.object({ RdsResourceId: text }),
+  'is missing. Add the list that "aws rds describe-db-proxy-targets" prints for the proxy',
+);
+
 export const KINDS: Record<keyof Resources, Kind> = {
   DBInstances: kind(DBInstance$, 'rds describe-db-instances', { DBInstanceArn: arn('rds', 'db:NAME') }, engine),
   DBClusters: kind(DBCluster$, 'rds describe-db-clusters', { DBClusterArn: arn('rds', 'cluster:NAME') }, engine),
@@ -116,6 +124,21 @@ export const KINDS: Record<keyof Resources, Kind> = {
     BlueGreenDeploymentIdentifier: text.optional(),
     Source: arn('rds', 'TYPE:NAME'),
   }),
+  DBProxies: kind(
+    DBProxy$,
+    'rds describe-db-proxies',
+    { DBProxyArn: arn('rds', 'db-proxy:NAME') },
+    { DBProxyName: text },
+  ),
+  TargetGroups: {
+    ...kind(
+      DBProxyTargetGroup$,
+      'rds describe-db-proxy-target-groups',
+      { DBProxyName: text, TargetGroupArn: arn('rds', 'target-group:NAME').optional() },
+      { Targets: targets },
+    ),
+    extras: { Targets: listOf(DBProxyTarget$) },
+  },
   DBSnapshots: kind(DBSnapshot$, 'rds describe-db-snapshots', { DBSnapshotArn: arn('rds', 'snapshot:NAME') }),
   DBClusterSnapshots: kind(DBClusterSnapshot$, 'rds describe-db-cluster-snapshots', {
     DBClusterSnapshotArn: arn('rds', 'cluster-snapshot:NAME'),

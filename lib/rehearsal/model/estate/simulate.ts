@@ -70,6 +70,7 @@ const blueGreen = only({
   greenBusySeconds: seconds,
   lagForSeconds: seconds,
   losesDeletionProtection: z.boolean(),
+  proxyUnavailableSeconds: seconds,
   switchovers: z.array(switchover),
 }).partial();
 

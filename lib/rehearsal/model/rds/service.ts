@@ -8,6 +8,7 @@ import { databaseDescribes } from './describe-databases';
 import { historyDescribes } from './describe-history';
 import { modifyOperations } from './modify';
 import { parameterGroupOperations } from './parameter-groups';
+import { proxyOperations } from './proxies';
 import type { Rds } from './rds';
 import { clusterRestores } from './restore-clusters';
 import { instanceRestores } from './restore-instances';
@@ -46,6 +47,9 @@ export function rdsService(rds: Rds): Service {
       sdk.DescribeDBMajorEngineVersions$,
       sdk.DescribeDBParameterGroups$,
       sdk.DescribeDBParameters$,
+      sdk.DescribeDBProxies$,
+      sdk.DescribeDBProxyTargetGroups$,
+      sdk.DescribeDBProxyTargets$,
       sdk.DescribeDBSnapshots$,
       sdk.DescribeEngineDefaultClusterParameters$,
       sdk.DescribeEngineDefaultParameters$,
@@ -75,6 +79,7 @@ export function rdsService(rds: Rds): Service {
       ...databaseDescribes(rds),
       ...catalogDescribes(rds),
       ...parameterGroupOperations(rds),
+      ...proxyOperations(rds),
       ...historyDescribes(rds),
       ...snapshotOperations(rds),
       ...modifyOperations(rds),
