@@ -1,5 +1,12 @@
 import type { Task } from '@aws-sdk/client-ecs';
-import type { DBCluster, DBClusterSnapshot, DBInstance, DBSnapshot, GlobalCluster } from '@aws-sdk/client-rds';
+import type {
+  BlueGreenDeployment,
+  DBCluster,
+  DBClusterSnapshot,
+  DBInstance,
+  DBSnapshot,
+  GlobalCluster,
+} from '@aws-sdk/client-rds';
 import type { Place } from './arn';
 import { cloudWatchService } from './cloudwatch';
 import { DynamoDb } from './dynamodb/service';
@@ -49,6 +56,7 @@ export type EstateView = WithIsoTimes<{
   DBInstances: DBInstance[];
   DBClusters: DBCluster[];
   GlobalClusters: GlobalCluster[];
+  BlueGreenDeployments: BlueGreenDeployment[];
   DBSnapshots: DBSnapshot[];
   DBClusterSnapshots: DBClusterSnapshot[];
   tasks: Task[];
@@ -129,11 +137,12 @@ export class AwsModel {
 
   describeEstate(): EstateView {
     this.#world.advanceTo(this.#now());
-    const { instances, clusters, globals, snapshots, clusterSnapshots } = this.#rds;
+    const { instances, clusters, globals, deployments, snapshots, clusterSnapshots } = this.#rds;
     const view = {
       DBInstances: instances.all.map(({ data }) => data),
       DBClusters: clusters.all.map(({ data }) => data),
       GlobalClusters: globals.all.map(({ data }) => data),
+      BlueGreenDeployments: deployments.map(({ description }) => description),
       DBSnapshots: snapshots.all.map(({ data }) => data),
       DBClusterSnapshots: clusterSnapshots.all.map(({ data }) => data),
       tasks: this.#tasks.all.map(({ data }) => data),
