@@ -81,6 +81,8 @@ export interface BlueGreenResult {
   /** When this execution first saw green being made, and when it first proved it ready. */
   startedAt?: string;
   readyAt?: string;
+  /** Green's primary or cluster, as it was when it was last found ready. An approver of the switchover reads this. */
+  green?: { id: string; endpoint: string; resourceId: string; lag: string; seenAt: string };
   /** By RDS's events. Writes stop for part of this time. */
   switchoverSeconds?: number;
   /** Old blue's instances and clusters, which are billed until they are deleted. */

@@ -3,6 +3,7 @@ import { RolloutError } from '../core/errors';
 import { sanitize, truncate } from '../core/text';
 import { reportingFailures } from './failure';
 import { EVENTS_AFTER_LAST_POLL, EVENTS_PER_POLL, LAST_SAFE_EVENT } from './pacing';
+import { isRoutine } from './routine';
 import type { Requested } from './state';
 import { type Done, Step, type StepEvent, type StepFunction, type Waiting } from './step';
 
@@ -55,7 +56,8 @@ export function defineStep<Needs extends Requested, Adds>(work: StepFunction<Nee
       finishedWork: step.isRedriven ? [] : state.polling.finishedWork,
     };
     const pauses = step.isRedriven ? { ...state.pauses, windowsWaited: 0 } : state.pauses;
-    return { ...state, progress: { ...step.progress, summary }, polling, pauses };
+    const progress = { ...step.progress, summary, isRoutine: isRoutine(outcome) || undefined };
+    return { ...state, progress, polling, pauses };
   });
 }
 

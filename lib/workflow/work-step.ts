@@ -1,5 +1,6 @@
 import { MINUTE } from '../core/time';
 import { defineStep, type StepHandler } from './handler';
+import { isRoutine, routine } from './routine';
 import type { Locked, Subject, Work, WorkName } from './state';
 import type { Step, Waiting } from './step';
 
@@ -46,11 +47,11 @@ export function defineWork<Name extends WorkName>(
 
     const { [name]: item, ...rest } = work;
     const outcome = await doWork(item as NonNullable<Work[Name]>, step);
-    const { summary } = outcome;
+    const said = isRoutine(outcome) ? routine({ summary: outcome.summary }) : { summary: outcome.summary };
     if ('waitSeconds' in outcome)
-      return { summary, waitSeconds: outcome.waitSeconds, adds: { work: { ...work, [name]: outcome.work ?? item } } };
+      return { ...said, waitSeconds: outcome.waitSeconds, adds: { work: { ...work, [name]: outcome.work ?? item } } };
     const finished = { polling: { ...polling, finishedWork: [...new Set([...polling.finishedWork, name])] } };
-    if ('isDone' in outcome) return { summary, adds: { ...finished, work: rest } };
-    return { summary, adds: { ...(prepares && finished), ...withdrawn, subject: outcome.subject ?? subject } };
+    if ('isDone' in outcome) return { ...said, adds: { ...finished, work: rest } };
+    return { ...said, adds: { ...(prepares && finished), ...withdrawn, subject: outcome.subject ?? subject } };
   });
 }

@@ -1,5 +1,6 @@
 import { isRecord } from '../digest';
 import type { PlanStep, RolloutResult } from '../result';
+import { type Advice, dueAt, type Warning } from '../warnings';
 
 /** What `approve` and `reject` send back. */
 export interface Decision {
@@ -34,60 +35,24 @@ export interface Progress extends Omit<RolloutResult, 'outcome' | 'engineVersion
   /** The fleet that started it, which tells people how it ends. */
   fleetExecution?: string;
   pause?: Pause;
+  /** The summary is bookkeeping, which someone who is watching need not read. */
+  isRoutine?: boolean;
+  /** The warnings that wait for their moment. Those that always hold are in `warnings`. */
+  advice?: Advice[];
   /** By capability, a sentence on what it has left unfinished. A failure or an abort says them all. */
   unfinished?: Record<string, string | undefined>;
 }
 
 /** The progress in the data between two states. Undefined for an execution's input, or its result. */
 export function progressIn(data: unknown): Progress | undefined {
-  if (!isRecord(data)) return undefined;
-  if (isRecord(data.progress))
-    return data.progress.formatVersion === 1 ? (data.progress as unknown as Progress) : undefined;
-  return 'next' in data && 'place' in data ? fromFirstRelease(data as unknown as FirstReleaseState) : undefined;
+  const progress = isRecord(data) ? data.progress : undefined;
+  return isRecord(progress) && progress.formatVersion === 1 ? (progress as unknown as Progress) : undefined;
 }
 
 export function awaitsApproval(
   progress: Progress | undefined,
 ): progress is Progress & { pause: Extract<Pause, { for: 'approval' }> } {
   return progress?.pause?.for === 'approval' && progress.pause.answer === undefined;
-}
-
-/** Release 0.1 had no such record, and kept these fields at the top of its state. */
-interface FirstReleaseState
-  extends Pick<
-    Progress,
-    'summary' | 'databases' | 'tasks' | 'snapshots' | 'warnings' | 'hasChanged' | 'approval' | 'plan'
-  > {
-  next: string;
-  waitSeconds: number;
-  request: { database?: string; dryRun?: boolean; schedule?: object };
-  place: { account: string; region: string };
-  target?: string;
-  approvalTimeoutSeconds?: number;
-  decision?: Partial<Decision>;
-}
-
-function fromFirstRelease(state: FirstReleaseState): Progress {
-  const { summary, databases, tasks, snapshots, warnings, hasChanged, approval, plan, request, place } = state;
-  const pauses: Record<string, Pause | undefined> = {
-    approval: {
-      for: 'approval',
-      plan: plan ?? [],
-      timeoutSeconds: state.approvalTimeoutSeconds ?? 0,
-      answer: state.decision,
-    },
-    lock: state.waitSeconds > 0 ? { for: 'window' } : undefined,
-  };
-  return {
-    formatVersion: 1,
-    ...{ summary, databases, tasks, snapshots, warnings, hasChanged, approval, plan },
-    account: place.account,
-    region: place.region,
-    database: databases[0]?.id ?? request.database,
-    targetVersion: state.target,
-    isSilent: request.dryRun && !request.schedule,
-    pause: pauses[state.next],
-  };
 }
 
 /** The leading items that fit in so many bytes of JSON. Step Functions passes at most 256 KiB between states. */
@@ -102,11 +67,35 @@ export function withinBytes<Item>(items: readonly Item[], maxBytes: number): Ite
 const WARNINGS_MAX_BYTES = 12 * 1024;
 const MORE_WARNINGS = 'There were more warnings than fit here. "rds-rollout plan" shows those of a plan in full.';
 
-export function withWarnings(progress: Progress, warnings: readonly string[]): Progress {
-  const all = [...new Set([...progress.warnings, ...warnings])].filter((warning) => warning !== MORE_WARNINGS);
+/** Each sentence once, and no more of them than fit. */
+function joinWarnings(earlier: readonly string[], added: readonly string[]): string[] {
+  const all = [...new Set([...earlier, ...added])].filter((warning) => warning !== MORE_WARNINGS);
   const kept = withinBytes(all, WARNINGS_MAX_BYTES);
-  const isCut = kept.length < all.length || progress.warnings.includes(MORE_WARNINGS);
-  return { ...progress, warnings: isCut ? [...kept, MORE_WARNINGS] : kept };
+  return kept.length < all.length || earlier.includes(MORE_WARNINGS) ? [...kept, MORE_WARNINGS] : kept;
+}
+
+/** A dry run's result is a plan, so it takes the plan's warnings at once. A real run keeps advice for its moment. */
+export function withWarnings(progress: Progress, warnings: readonly Warning[]): Progress {
+  if (progress.outcome === 'planned')
+    return { ...progress, warnings: joinWarnings(progress.warnings, dueAt(warnings, 'plan')) };
+  const advice = [...(progress.advice ?? []), ...warnings.filter((warning) => typeof warning !== 'string')];
+  const distinct = [...new Map(advice.map((item) => [item.text, item])).values()];
+  return {
+    ...progress,
+    warnings: joinWarnings(progress.warnings, dueAt(warnings)),
+    advice: distinct.length > 0 ? withinBytes(distinct, WARNINGS_MAX_BYTES) : undefined,
+  };
+}
+
+/** An approver who is asked before the first change may not have seen the plan, and gets its advice too. */
+export function warningsForApprover({ warnings, advice = [], hasChanged }: Progress): string[] {
+  return joinWarnings(warnings, hasChanged ? dueAt(advice, 'approval') : dueAt(advice, 'plan', 'approval'));
+}
+
+/** What is left to do after an upgrade is said only if production was upgraded, or the rollout has finished one. */
+export function warningsAtEnd({ warnings, advice = [], databases, trial }: Progress, hasSucceeded: boolean): string[] {
+  const isUpgraded = !trial && (hasSucceeded || databases[0]?.status === 'upgraded');
+  return joinWarnings(warnings, isUpgraded ? dueAt(advice, 'afterwards') : []);
 }
 
 /** A plan cut to size, with a last step that counts what was cut. */

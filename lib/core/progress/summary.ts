@@ -1,7 +1,7 @@
 import { keyOf, labelOf } from '../databases/database';
 import type { DatabaseResult, RolloutResult } from '../result';
 import { formatList, pluralize, truncate } from '../text';
-import type { Progress } from './progress';
+import { type Progress, warningsAtEnd } from './progress';
 import { summarizeTrial } from './trial-summary';
 
 /** Some rows, by the version that each was last seen on. */
@@ -37,13 +37,19 @@ export function aftermath(progress: Progress | undefined, isChangeUnanswered: bo
   return lines.join('\n');
 }
 
-export function resultOf(progress: Progress): RolloutResult {
-  const { formatVersion, hasChanged, isSilent, fleetExecution, pause, unfinished, outcome, summary, plan, ...seen } =
+/** The fields of a progress that a result has too. */
+export function resultFieldsOf(progress: Progress): Omit<RolloutResult, 'outcome'> & Pick<Progress, 'outcome'> {
+  const { formatVersion, hasChanged, isSilent, isRoutine, fleetExecution, pause, unfinished, advice, ...seen } =
     progress;
+  return seen;
+}
+
+export function resultOf(progress: Progress): RolloutResult {
+  const { outcome, summary, plan, ...seen } = resultFieldsOf(progress);
   const isOnlyPlanned = outcome === 'planned';
   const [named] = seen.databases;
   return {
-    outcome: outcome ?? (hasChanged ? 'changed' : 'unchanged'),
+    outcome: outcome ?? (progress.hasChanged ? 'changed' : 'unchanged'),
     summary: isOnlyPlanned || outcome === 'skipped' ? summary : summarize(progress),
     ...seen,
     engineVersion: seen.trial?.sourceVersion ?? named?.to,
@@ -51,6 +57,7 @@ export function resultOf(progress: Progress): RolloutResult {
       isOnlyPlanned && row.status === 'waiting' ? { ...row, to: seen.targetVersion ?? row.to } : row,
     ),
     plan: isOnlyPlanned ? plan : undefined,
+    warnings: warningsAtEnd(progress, true),
   };
 }
 

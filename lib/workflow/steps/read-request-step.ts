@@ -18,7 +18,8 @@ export function readRequest(event: {
     const { partition = '', account = '', region = '' } = parseArn(execution.Id) ?? {};
     const state = firstState(execution.Input, JSON.parse(settings) as Settings, { partition, account, region });
     const { schedule, window } = state.request;
-    if (!schedule) return state;
+    const valid = { ...state, progress: { ...state.progress, isRoutine: true } };
+    if (!schedule) return valid;
 
     if (!(await new Table().claimOccurrence(schedule.arn, schedule.time, execution.Id))) {
       const summary = `Another execution has the occurrence of ${schedule.time}.`;
@@ -26,7 +27,7 @@ export function readRequest(event: {
     }
     const lateMs = Date.now() - Date.parse(schedule.time);
     // A request with a window keeps to the right hours by itself.
-    if (lateMs <= LATEST_DELIVERY_MS || window) return state;
+    if (lateMs <= LATEST_DELIVERY_MS || window) return valid;
     throw new RolloutError(
       'ScheduleLate',
       `The occurrence of ${schedule.time} arrived ${duration(lateMs)} late, which may be the wrong hour for an upgrade. ` +
