@@ -1,4 +1,4 @@
-// `npm run simulate -- --seeds N [--from FIRST] [--kind NAME] [--dist FOLDER] [--show]`
+// `npm run simulate -- --seeds N [--from FIRST] [--kind NAME] [--readings A,B] [--dist FOLDER] [--show]`
 import '../support/offline';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -28,6 +28,7 @@ async function main() {
       seeds: { type: 'string', default: '100' },
       from: { type: 'string', default: '1' },
       kind: { type: 'string' },
+      readings: { type: 'string' },
       dist: { type: 'string' },
       show: { type: 'boolean' },
     },
@@ -41,14 +42,20 @@ async function main() {
     console.error(`--kind must be one of ${KINDS.join(', ')}.`);
     return 2;
   }
-  const options = { kind: values.kind, dist: values.dist && resolve(values.dist) };
+  const readings = values.readings?.split(',').filter(Boolean);
+  const options = { kind: values.kind, readings, dist: values.dist && resolve(values.dist) };
   let failed = 0;
   let refused = 0;
   for (let seed = first; seed < first + count; seed++) {
-    const { problems, isRefused, stage } = await simulate(seed, options).catch((error) => ({
+    const {
+      problems,
+      isRefused,
+      stage,
+      readings: drawn,
+    } = await simulate(seed, options).catch((error) => ({
       problems: [`--from ${seed}: ${error.stack}`],
     }));
-    if (values.show && stage) console.log(timelineOf(stage).join('\n'));
+    if (values.show && stage) console.log([`Readings: ${drawn}`, ...timelineOf(stage)].join('\n'));
     for (const problem of problems) console.log(problem);
     if (problems.length > 0) failed += 1;
     if (isRefused) refused += 1;

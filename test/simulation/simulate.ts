@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { READINGS } from '../../lib/rehearsal/model/estate/readings';
 import { changes, endingOf, runOn, stageOf } from '../support/workflow';
 import { dice } from './random-rollout';
 import { randomFaults, randomStarts } from './storm';
@@ -16,12 +17,22 @@ const STORM_ERRORS = ['PreflightFailed', 'RolloutInProgress', 'LockLost', 'AwsUn
  * - `errors`: further errors that an execution may end with before the repair;
  * - `isLasting`: something fails until it is repaired, so no restart may succeed where an unbroken run does not;
  * - `opening(stage)`: what happens before the random starts;
- * - `repair(stage)`: removes the cause, or returns a request that accepts it. Default: `model.repair()`.
+ * - `repair(stage)`: removes the cause, or returns a request that accepts it. Default: `model.repair()`;
+ * - `closing(stage)`: judges what is left at the very end, and returns sentences for what is wrong.
  */
 export const KINDS = readdirSync(join(__dirname, 'kinds')).map((file) => file.replace(/\.ts$/, ''));
 
-/** Kinds take turns, so that any run of seeds covers them evenly. */
-export const kindOf = (seed) => KINDS[seed % KINDS.length];
+const NARROW_KINDS = KINDS.filter((kind) => kind !== 'mixed');
+
+/** Every other seed mixes capabilities. The narrower kinds take turns, so that any run of seeds covers them evenly. */
+export const kindOf = (seed) => (seed % 2 ? NARROW_KINDS[((seed - 1) / 2) % NARROW_KINDS.length] : 'mixed');
+
+/** The readings have a die of their own, so that a new one leaves each seed's scenario as it was. */
+function readingsOf(seed) {
+  const { chance, pick } = dice(seed + 2 ** 30);
+  const share = pick([0, 0.15, 0.4]);
+  return READINGS.filter(() => chance(share));
+}
 
 /** ECS may not show a task in its first seconds, so nobody can know yet that a very short one has ended. */
 function mayHaveRunningTask({ model, time }) {
@@ -55,12 +66,17 @@ async function* waysAroundAFailure({ estate, request }, stage, options) {
  * whatever was made to fail is repaired, and one more execution must finish the job.
  *
  * @param dist The folder of another build to put to the test.
+ * @param readings The other readings of AWS that the model takes. By default the seed draws them.
  * @param tamper Sees each call before AWS does, to show that a fault in the workflow would be caught.
  */
-export async function simulate(seed, { kind = kindOf(seed), isStormy = true, dist, tamper } = {}) {
+export async function simulate(
+  seed,
+  { kind = kindOf(seed), isStormy = true, dist, readings = readingsOf(seed), tamper } = {},
+) {
   const die = dice(seed);
   const scenario = require(join(__dirname, 'kinds', `${kind}.ts`)).scenario(die);
   const { estate, request, invariants, errors = [], repair = () => stage.model.repair() } = scenario;
+  estate.simulate.aws = readings;
   const stage = await stageOf(estate, { dist });
   const faults = randomFaults(die, stage, 0);
   const { violations } = witness(stage, {
@@ -93,8 +109,9 @@ export async function simulate(seed, { kind = kindOf(seed), isStormy = true, dis
   const changed = changes(stage).filter((change) => !change.startsWith('run '));
   if (isRefused && changed.length > 0) problems.push(`refused after ${changed}: ${last.cause}`);
   if (!isRefused && last.status !== 'SUCCEEDED') problems.push(`the last run ended ${last.error}: ${last.cause}`);
+  problems.push(...((await scenario.closing?.(stage)) ?? []));
   const named = [...problems, ...violations()].map((problem) => `--kind ${kind} --from ${seed}: ${problem}`);
-  return { problems: named, isRefused, stage };
+  return { problems: named, isRefused, stage, readings };
 }
 
 /** Lets upgrades, reboots and tasks that nobody is watching come to their end. */

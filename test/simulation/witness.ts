@@ -10,13 +10,15 @@ export const CHANGE = /^(rds:(Modify|Create|Reboot|Delete|Restore|Switchover|Pro
 const invoking = new AsyncLocalStorage();
 
 /**
- * An invariant is an object with any of three generators, each of which yields a sentence for what is wrong:
+ * An invariant is an object with any of four generators, each of which yields a sentence for what is wrong:
  *
  * - `change({ call, request, estate, activities })`, for each change that AWS accepted, with the world just before it;
  * - `success({ result, changes, request, estate, activities })`, for each execution that succeeds, with the world at its end;
+ * - `failure({ error, cause, changes, request, estate, activities })`, likewise for each that fails;
  * - `history({ stage, calls, activities })`, once, at the end.
  *
- * Those two also get the time as `at`, and the ARN of the execution in question, whose input `request` is, as `execution`.
+ * The first three also get the time as `at`, the ARN of the execution whose input `request` is as `execution`, and its
+ * count of `redrives`.
  * Each of `calls` has its `execution`, and `isInjected` if it
  * failed by a fault. `disturbCall` and `disturbInvocation` decide the faults.
  */
@@ -24,10 +26,11 @@ export function witness(stage, { disturbCall, disturbInvocation, invariants = SA
   const { model } = stage;
   const seen = new Map();
   const changes = [];
-  const successes = [];
+  const endings = [];
   let faults = 0;
-  const worldFor = ({ arn, input }) => ({
+  const worldFor = ({ arn, input, redriveCount }) => ({
     execution: arn,
+    redrives: redriveCount,
     request: JSON.parse(input),
     estate: model.describeEstate(),
     activities: model.activity(),
@@ -52,8 +55,9 @@ export function witness(stage, { disturbCall, disturbInvocation, invariants = SA
     return fault;
   };
   stage.engine.endListeners.push((execution) => {
-    if (execution.status === 'SUCCEEDED')
-      successes.push({ result: endingOf(execution).result, ...worldFor(execution) });
+    const judge = { SUCCEEDED: 'success', FAILED: 'failure' }[execution.status];
+    if (judge && execution.stateMachineArn === stage.stateMachineArn)
+      endings.push({ judge, ...endingOf(execution), ...worldFor(execution) });
   });
 
   function* violations() {
@@ -68,11 +72,12 @@ export function witness(stage, { disturbCall, disturbInvocation, invariants = SA
     const accepted = changes.filter((change) => !change.call.error && !isRepeat(change));
     for (const invariant of invariants) {
       for (const change of accepted) yield* invariant.change?.(change) ?? [];
-      for (const success of successes)
-        yield* invariant.success?.({
-          ...success,
-          changes: accepted.filter(({ execution }) => execution === success.execution),
-        }) ?? [];
+      for (const ending of endings) {
+        const own = accepted.filter(
+          ({ execution, redrives }) => execution === ending.execution && redrives <= ending.redrives,
+        );
+        yield* invariant[ending.judge]?.({ ...ending, changes: own }) ?? [];
+      }
       yield* invariant.history?.({ stage, calls, activities }) ?? [];
     }
   }

@@ -1,0 +1,39 @@
+// Tells the model's calls and databases apart, by AWS's own fields and names alone.
+
+export const nameIn = (fields) => fields.DBInstanceIdentifier ?? fields.DBClusterIdentifier;
+export const databasesIn = ({ DBClusters, DBInstances }) => [...DBClusters, ...DBInstances];
+export const addressOf = ({ Endpoint }) => Endpoint?.Address ?? Endpoint;
+
+export const isGreen = (name) => /-green-\w{6}/.test(name);
+export const isCopy = (name) => name.startsWith('rds-rollout-trial-');
+export const isProduction = (name) => !isGreen(name) && !isCopy(name) && !/-old\d+$/.test(name);
+
+export const isSwitchover = ({ action }) => action === 'rds:SwitchoverBlueGreenDeployment';
+export const isUpgrade = ({ action, input }) => action.startsWith('rds:Modify') && input.EngineVersion !== undefined;
+export const movesProductionToNewVersion = (call) =>
+  isSwitchover(call) || (isUpgrade(call) && isProduction(nameIn(call.input)));
+export const takesProductionDown = (call) =>
+  movesProductionToNewVersion(call) || (call.action.startsWith('rds:Reboot') && isProduction(nameIn(call.input)));
+
+/** The task's family, if the call launches one. */
+export const familyOf = ({ action, input }) =>
+  action === 'ecs:RunTask' ? /([\w-]+):\d+$/.exec(input.taskDefinition)[1] : undefined;
+
+export const hostOverrideIn = ({ overrides }) =>
+  overrides?.containerOverrides?.flatMap(({ environment = [] }) => environment).find(({ name }) => name === 'HOST')
+    ?.value;
+
+export const describeCall = ({ action, input, at }) =>
+  `${action} on ${nameIn(input) ?? input.taskDefinition ?? input.Source ?? input.BlueGreenDeploymentIdentifier} at ${at} s`;
+
+/** The pairs of blue and green databases that a switchover is about to swap. */
+export function pairsOf({ input }, estate) {
+  const { SwitchoverDetails } = estate.BlueGreenDeployments.find(
+    (found) => found.BlueGreenDeploymentIdentifier === input.BlueGreenDeploymentIdentifier,
+  );
+  const find = (arn) => databasesIn(estate).find((found) => (found.DBInstanceArn ?? found.DBClusterArn) === arn);
+  return SwitchoverDetails.map(({ SourceMember, TargetMember }) => ({
+    blue: find(SourceMember),
+    green: find(TargetMember),
+  })).filter(({ blue, green }) => blue && green);
+}

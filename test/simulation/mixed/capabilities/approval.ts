@@ -1,0 +1,48 @@
+// The request waits for a person, who usually approves.
+import { describeCall, isSwitchover, nameIn, takesProductionDown } from '../calls';
+import { later, onEachCall, secondsOn } from '../operator';
+
+export function add(rollout, { chance, pick }) {
+  if (!chance(0.45)) return;
+  const { request, kind, roots } = rollout;
+  const last = request.strategy ? 'switchover' : 'primary';
+  request.approval = { before: kind === 'fleet' ? undefined : pick(['first-change', last, last]) };
+  rollout.errors.push('ApprovalRejected');
+
+  const approvals = [];
+  let isRepaired = false;
+  rollout.repairs.push(() => {
+    isRepaired = true;
+  });
+  rollout.openings.push((stage) => {
+    const answer = ({ pk, body }) => {
+      const approved = isRepaired || chance(0.9);
+      try {
+        stage.engine.answerTask(body.S, { payload: JSON.stringify({ approved }) });
+        if (approved) approvals.push({ execution: pk.S.replace('approval#', ''), at: secondsOn(stage) });
+      } catch (error) {
+        // The execution that asked has been aborted since.
+        if (error.code !== 'TaskTimedOut') throw error;
+      }
+    };
+    onEachCall(stage, ({ input: { Item } }) => {
+      if (!Item?.pk.S.startsWith('approval#')) return;
+      later(stage, 1, () => {
+        const seconds = Math.max(pick([1, 30, 400]), ...rollout.pauses.map((pause) => pause(stage)));
+        later(stage, seconds, () => answer(Item));
+      });
+    });
+  });
+
+  rollout.invariants.push({
+    *change({ call, request: { approval, trial, fleetExecution }, execution }) {
+      const takesWriterDown =
+        isSwitchover(call) || (takesProductionDown(call) && roots.some(({ id }) => id === nameIn(call.input)));
+      const isHeld = fleetExecution || approval?.before === 'first-change' || (approval && takesWriterDown);
+      const isApproved = approvals.some(
+        (given) => given.execution === (fleetExecution ?? execution) && given.at <= call.at,
+      );
+      if (isHeld && !trial && !isApproved) yield `${describeCall(call)} was not approved`;
+    },
+  });
+}

@@ -1,0 +1,50 @@
+// Judges what results and causes say against what the model saw.
+import { databasesIn, describeCall, familyOf, isSwitchover, isUpgrade, nameIn } from '../calls';
+
+const namesIn = (list) => list.split(/, | and /);
+
+const resultsAreTrue = {
+  *success({ result, changes, estate, activities, at }) {
+    const { summary, outcome, warnings, rings } = result;
+    if (outcome === 'unchanged' && changes.length > 0)
+      yield `unchanged at ${at} s, after ${describeCall(changes[0].call)}`;
+    if (rings) return;
+    const calls = changes.map(({ call }) => call);
+    const beganUpgrade = calls.some((call) => isUpgrade(call) || isSwitchover(call));
+    if (/Upgraded \d/.test(summary) && !beganUpgrade)
+      yield `"${summary}" at ${at} s, by an execution that upgraded nothing`;
+    for (const name of namesIn(/\bRan ([\w, -]+)\./.exec(summary)?.[1] ?? '').filter(Boolean)) {
+      const last = activities.findLast((run) => run.kind === 'task' && run.name === name);
+      if (last && last.outcome !== 'succeeded') yield `"${summary}" at ${at} s, and ${name} is ${last.outcome}`;
+    }
+    for (const family of calls.flatMap((call) => familyOf(call) ?? [])) {
+      const row = result.tasks.find(({ taskDefinition }) => taskDefinition.includes(`/${family}:`));
+      if (row?.status === 'skipped') yield `the result at ${at} s has ${family} as skipped, and it launched it`;
+    }
+    const versions = new Map(databasesIn(estate).map((found) => [nameIn(found), found.EngineVersion]));
+    for (const { id, to } of result.databases.filter(({ id }) => versions.has(id)))
+      if (to !== versions.get(id)) yield `the result at ${at} s has ${id} on ${to}, and it is on ${versions.get(id)}`;
+    const stale = warnings.find((warning) => /until the switchover/i.test(warning));
+    if (stale && calls.some(isSwitchover)) yield `after the switchover, the result at ${at} s warns: ${stale}`;
+  },
+};
+
+const causesAreTrue = {
+  *failure({ error, cause, changes, estate, activities, at }) {
+    if (cause.includes('This execution changed nothing') && changes.length > 0)
+      yield `${error} at ${at} s says that nothing changed, after ${describeCall(changes[0].call)}`;
+    // AWS may not have answered the last look, and then the cause can only give what was seen before.
+    if (error === 'AwsUnavailable') return;
+    const versions = new Map(databasesIn(estate).map((found) => [nameIn(found), found.EngineVersion]));
+    const isMoving = activities.some(({ kind, end }) => ['upgrade', 'switchover'].includes(kind) && !(end < at));
+    for (const part of isMoving ? [] : (/^Versions now: (.*)\.$/m.exec(cause)?.[1].split('; ') ?? [])) {
+      const [names, version] = part.split(' on ');
+      for (const name of namesIn(names).filter((one) => versions.has(one) && versions.get(one) !== version))
+        yield `${error} at ${at} s has ${name} on ${version}, and it is on ${versions.get(name)}`;
+    }
+  },
+};
+
+export function add({ invariants }) {
+  invariants.push(resultsAreTrue, causesAreTrue);
+}
