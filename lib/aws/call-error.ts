@@ -14,6 +14,9 @@ export class AwsCallError extends Error {
   readonly reason: string;
   /** Throttling, a fault on AWS's side, or no usable reply. The call may have taken effect. */
   readonly isTransient: boolean;
+  readonly isThrottled: boolean;
+  /** The SDK tried more than once, so this may answer a repeat of a call that took effect. */
+  readonly wasRetried: boolean;
 
   constructor(action: string, region: string | undefined, cause: SdkError) {
     const code = cause.Code ?? cause.code ?? cause.name;
@@ -27,7 +30,9 @@ export class AwsCallError extends Error {
     this.reason = reason;
     // A reply that was cut off, or a fault of the network that the SDK does not know, leaves the outcome open too.
     const isUnanswered = status === undefined ? /^(E[A-Z_]+|AbortError)$/.test(code) : status < 300;
-    this.isTransient = isThrottlingError(cause) || isTransientError(cause) || isServerError(cause) || isUnanswered;
+    this.isThrottled = isThrottlingError(cause);
+    this.wasRetried = (cause.$metadata?.attempts ?? 1) > 1;
+    this.isTransient = this.isThrottled || isTransientError(cause) || isServerError(cause) || isUnanswered;
   }
 }
 

@@ -7,6 +7,7 @@ interface ClientConfig {
   region?: string;
   credentials?: () => Promise<AwsCredentialIdentity>;
   cacheMiddleware?: boolean;
+  maxAttempts?: number;
   requestHandler: { connectionTimeout: number; requestTimeout: number; throwOnRequestTimeout: boolean };
 }
 
@@ -55,19 +56,28 @@ export class Aws {
   readonly place: Place;
   readonly #sessionName: string;
   readonly #clients: ClientCache = new Map();
+  readonly #maxAttempts?: number;
   #credentials?: Promise<AwsCredentialIdentity>;
 
-  constructor(place: Place, sessionName: string) {
+  constructor(place: Place, sessionName: string, maxAttempts?: number) {
     this.place = place;
+    this.#maxAttempts = maxAttempts;
     this.#sessionName = sessionName.replace(/[^\w+=,.@-]/g, '-').slice(0, 64);
   }
 
   client<C>(Class: ClientClass<C>, region: string = this.place.region): C {
-    if (!this.place.roleArn) return ownClient(Class, region);
+    const { roleArn } = this.place;
+    if (!roleArn && !this.#maxAttempts) return ownClient(Class, region);
     return cachedClient(this.#clients, Class, {
       region,
-      credentials: () => (this.#credentials ??= this.#assumeRole()),
+      ...(this.#maxAttempts && { maxAttempts: this.#maxAttempts }),
+      ...(roleArn && { credentials: () => (this.#credentials ??= this.#assumeRole()) }),
     });
+  }
+
+  /** The same place, through clients that make each call only once. */
+  withoutRetries(): Aws {
+    return new Aws(this.place, this.#sessionName, 1);
   }
 
   async #assumeRole(): Promise<AwsCredentialIdentity> {

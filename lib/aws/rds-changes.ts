@@ -12,7 +12,7 @@ import type { Aws } from './clients';
 
 export function sendUpgrade(
   aws: Aws,
-  { database, region, isMajor, groups }: Operation,
+  { database, region, isMajor, groups }: Pick<Operation, 'database' | 'region' | 'isMajor' | 'groups'>,
   version: string,
 ): Promise<unknown> {
   const { kind, id } = refOf(database);

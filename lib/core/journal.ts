@@ -1,5 +1,6 @@
 import type { BlueGreenPlan } from './databases/blue-green';
 import { type DatabaseKey, type GroupKind, labelOf } from './databases/database';
+import type { SentChange } from './sent-changes';
 import type { Launch } from './tasks/ledger';
 import { formatList } from './text';
 
@@ -62,8 +63,6 @@ export interface Unverified {
 /** The latest blue/green deployment of a tree. It is written before the create call. */
 export interface BlueGreenRecord {
   plan: BlueGreenPlan;
-  /** Upgrades, groups and reboots that were sent to green and not yet seen to end, by action and resource id. */
-  greenChanges?: Record<string, Attempt & { at: number; isAccepted: boolean }>;
   /** The latest call to switch over. It is written before the call. */
   switchover?: {
     at: number;
@@ -81,6 +80,8 @@ export interface BlueGreenRecord {
 
 /** What AWS cannot tell the next step or execution about a replica tree. It is stored beside the tree's lock. */
 export interface Journal {
+  /** The changes that were sent to AWS, oldest first. */
+  readonly sent: readonly SentChange[];
   readonly upgrades: Readonly<Record<DatabaseKey, SentUpgrade>>;
   readonly pendingGroups: PendingGroups;
   readonly rebootedAt: Readonly<Record<DatabaseKey, number>>;
@@ -95,7 +96,13 @@ export interface Journal {
   readonly lastUpgradeEndedAt?: number;
 }
 
-export const emptyJournal = (): Journal => ({ upgrades: {}, pendingGroups: {}, rebootedAt: {}, unverified: {} });
+export const emptyJournal = (): Journal => ({
+  sent: [],
+  upgrades: {},
+  pendingGroups: {},
+  rebootedAt: {},
+  unverified: {},
+});
 
 export const isSameAttempt = (a: Attempt, b: Attempt): boolean =>
   a.execution === b.execution && a.redrives === b.redrives;

@@ -1,17 +1,23 @@
 import type { RolloutError } from '../core/errors';
 import { isWindowShut, needsApproval } from './pauses';
 import type { Disruption } from './planning/draft';
-import type { Step } from './step';
+import type { Discovered } from './state';
+import type { Step, Waiting } from './step';
 import { type PlanAgain, planAgain } from './work-step';
 
+/** An error to end with, a return to the plan, or a wait. A step acts on the first two once nothing is in flight. */
+export type Hold = RolloutError | PlanAgain | Waiting;
+
 /**
- * Every call that takes a database down asks this first: an upgrade, a reboot, a switchover. Hours may have passed
- * since the plan. The answer is an error to end with, or a return to the plan, for when nothing is in flight.
+ * The one place that holds a change back, since hours may have passed since the plan. The sender asks before every
+ * change that is not owed. A step may ask sooner too, so as not to wait for a change that will be held anyway.
+ *
+ * @param next What the change takes down. A change that takes nothing down is never sent back to the plan.
  */
-export async function reasonToHold(step: Step, next: Disruption): Promise<RolloutError | PlanAgain | undefined> {
+export async function reasonToHold(step: Step<Discovered>, next?: Disruption): Promise<Hold | undefined> {
   const { request, pauses } = step.state;
   const stop = await step.stopRequest();
-  if (stop) return stop;
+  if (stop || !next) return stop;
   if (isWindowShut(pauses.window, next, step.now)) return planAgain('The window has shut.');
   if (!step.progress.approval && needsApproval(request, next)) return planAgain('The primary needs approval.');
   const { task } = (await step.journal()).current;

@@ -27,7 +27,13 @@ export function defineLastStep<Needs extends Requested, Output>(
 ): (event: StepEvent<Needs>) => Promise<Output> {
   return (event) => {
     const step = new Step(event);
-    return reportingFailures({ ...event, progress: () => step.progress }, () => work(step, event));
+    return reportingFailures({ ...event, progress: () => step.progress }, () =>
+      work(step, event).catch(async (error: unknown) => {
+        // A failure says whether anything was changed. If the table cannot be read, the failure itself matters more.
+        if (event.mayChange && !step.progress.hasChanged) await step.readOwnJournals().catch(() => undefined);
+        throw error;
+      }),
+    );
   };
 }
 

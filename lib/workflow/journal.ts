@@ -6,8 +6,9 @@ import type { Journal } from '../core/journal';
 
 export interface HeldJournal {
   readonly current: Journal;
-  /** Stores the changes, if there are any. It fails if the lock has been lost, so call it before each change to AWS. */
+  /** Stores the changes, if there are any. It fails if the lock has been lost. */
   update(changes: Partial<Journal>): Promise<void>;
+  replace(journal: Journal): Promise<void>;
 }
 
 /** Confirms that the execution holds a lock, and reads the journal that the lock guards. */
@@ -22,8 +23,8 @@ export async function holdJournal(
   onSeen(journal);
   const held = {
     current: journal,
-    async update(changes: Partial<Journal>): Promise<void> {
-      const changed = { ...held.current, ...changes };
+    update: (changes: Partial<Journal>): Promise<void> => held.replace({ ...held.current, ...changes }),
+    async replace(changed: Journal): Promise<void> {
       if (digest(changed, 64) === digest(held.current, 64)) return;
       if (!(await table.writeJournal(lockId, execution, changed))) throw lockLost(undefined);
       held.current = changed;

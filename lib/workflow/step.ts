@@ -6,7 +6,9 @@ import { SESSION_PREFIXES } from '../core/deployment';
 import { RolloutError } from '../core/errors';
 import { type Attempt, describeGroupsDue, type Journal } from '../core/journal';
 import { type Progress, withWarnings } from '../core/progress/progress';
+import { hasChangesOf } from '../core/sent-changes';
 import { formatList } from '../core/text';
+import type { Warning } from '../core/warnings';
 import { type HeldJournal, holdJournal } from './journal';
 import { type Pace, pollSeconds, pollsReservedForTasks } from './pacing';
 import type { Discovered, Locked, Requested } from './state';
@@ -48,6 +50,9 @@ export class Step<State extends Requested = Locked> {
   #progress: Progress;
   readonly #since: Map<string, number>;
   readonly #journals = new Map<string, Promise<HeldJournal>>();
+  /** The journals that this step has read, as they now stand. */
+  readonly #seen = new Map<string, Journal>();
+  #stopRequestedBy?: Promise<string | undefined>;
 
   constructor({ execution, state, mayChange }: StepEvent<State>) {
     this.state = state;
@@ -58,8 +63,10 @@ export class Step<State extends Requested = Locked> {
     this.#since = new Map(this.isRedriven ? [] : Object.entries(state.polling.since));
   }
 
+  /** `hasChanged` comes from the journals alone: those of this step, and those that earlier steps read. */
   get progress(): Progress {
-    return this.#progress;
+    const hasSent = [...this.#seen.values()].some((journal) => hasChangesOf(journal, this.attempt.execution));
+    return { ...this.#progress, hasChanged: this.state.progress.hasChanged || hasSent };
   }
 
   get timers(): Record<string, number> {
@@ -67,7 +74,7 @@ export class Step<State extends Requested = Locked> {
   }
 
   /** Notes what was seen or done at once, so that a failure later in the step reports it too. */
-  record(changes: Partial<Progress>): void {
+  record(changes: Partial<Omit<Progress, 'hasChanged'>>): void {
     this.#progress = { ...this.#progress, ...changes };
   }
 
@@ -76,7 +83,7 @@ export class Step<State extends Requested = Locked> {
     this.record({ unfinished: { ...this.#progress.unfinished, [capability]: sentence } });
   }
 
-  warn(...warnings: string[]): void {
+  warn(...warnings: Warning[]): void {
     this.#progress = withWarnings(this.#progress, warnings);
   }
 
@@ -118,19 +125,28 @@ export class Step<State extends Requested = Locked> {
   }
 
   /** Confirms that the execution holds a lock, and reads its journal. A poll that changes nothing needs neither. */
-  journal(this: Step<Discovered>, lockId: string = this.state.subject.lockIds[0] ?? ''): Promise<HeldJournal> {
-    const noteGroupsDue = (journal: Journal): void => {
+  journal(this: Step<Discovered>, lockId = this.state.subject.lockIds[0]): Promise<HeldJournal> {
+    if (lockId === undefined) throw new Error('a step asked for the journal, and the execution has no lock');
+    const onSeen = (journal: Journal): void => {
+      this.#seen.set(lockId, journal);
       // Nothing is left to do on a trial's copy, which is deleted.
       if (!this.state.subject.copy) this.noteUnfinished('groups', describeGroupsDue(journal, this.state.place.region));
     };
-    const held = this.#journals.get(lockId) ?? holdJournal(this.table, lockId, this.attempt.execution, noteGroupsDue);
+    const held = this.#journals.get(lockId) ?? holdJournal(this.table, lockId, this.attempt.execution, onSeen);
     this.#journals.set(lockId, held);
     return held;
   }
 
+  /** Reads the journals that the step has not, since an earlier try of it may have sent a change and lost its result. */
+  async readOwnJournals(): Promise<void> {
+    for (const lockId of this.state.heldLocks.filter((id) => !this.#seen.has(id)))
+      this.#seen.set(lockId, (await this.table.readTree(lockId)).journal);
+  }
+
   /** The error to end with once nothing is in flight, if someone has asked this rollout to stop. */
   async stopRequest(): Promise<RolloutError | undefined> {
-    const by = await this.table.stopRequestedBy(this.attempt);
+    this.#stopRequestedBy ??= this.table.stopRequestedBy(this.attempt);
+    const by = await this.#stopRequestedBy;
     return by === undefined
       ? undefined
       : new RolloutError('RolloutStopped', `Stopped on request of ${by}. Start the same request again to finish.`);

@@ -1,6 +1,5 @@
 // What became of a switchover, whoever asked for it.
 import { describeDeploymentEvents } from '../../aws/blue-green';
-import { AwsCallError, orRefusal } from '../../aws/call-error';
 import { setDeletionProtection } from '../../aws/rds-changes';
 import { describeEvents } from '../../aws/rds-events';
 import { type BlueGreenDeployment, type BlueGreenPlan, productionKeysOf } from '../../core/databases/blue-green';
@@ -10,6 +9,7 @@ import { RolloutError } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
 import { withUpgradeEnded, withUpgradeStarted, withVersions } from '../../core/progress/database-rows';
 import { duration, MINUTE, SECOND } from '../../core/time';
+import { adopt, trySend } from '../../workflow/send-step';
 import type { Subject } from '../../workflow/state';
 import type { Step, Waiting } from '../../workflow/step';
 import { GRACE_MS, markUnverified } from '../../workflow/verification';
@@ -36,16 +36,18 @@ import {
 const IN_DOUBT_MS = 30 * SECOND;
 /** RDS's clock, which dates its events, may be a little behind. */
 const CLOCK_SKEW_MS = 5 * SECOND;
+/** The tasks after a switchover wait no longer than this for deletion protection. */
+const PROTECTION_PATIENCE_MS = 5 * MINUTE;
 const LONGEST_TIMEOUT_SECONDS = 3600;
 
 /** A request with only tasks waits for a switchover, but neither reports it as its own nor fails on a rollback. */
 const isUpgrading = ({ state }: Step): boolean => state.request.targetVersion !== undefined;
 
-export function noteSwitching(step: Step, plan: BlueGreenPlan, at: number, isAdopted: boolean): void {
+export async function noteSwitching(step: Step, plan: BlueGreenPlan, at: number, isAdopted: boolean): Promise<void> {
   if (!isUpgrading(step)) return;
+  await adopt(step, { kind: 'switchover', target: plan.name });
   const isKnown = step.progress.blueGreen?.phase === 'switching';
   step.record({
-    hasChanged: true,
     blueGreen: resultInPhase(plan, 'switching', step.progress.blueGreen),
     databases: isKnown
       ? step.progress.databases
@@ -71,7 +73,8 @@ export async function followSwitchover(
   const events = call ? await describeDeploymentEvents(step.aws, deployment.id, call.at - CLOCK_SKEW_MS) : [];
   const verdict = judgeSwitchover(deployment, events, call ?? { hadFailedRows: true });
   const isAdopted = step.progress.blueGreen === undefined;
-  if (verdict === 'in-progress' || verdict === 'ended') noteSwitching(step, plan, call?.at ?? step.now, isAdopted);
+  if (verdict === 'in-progress' || verdict === 'ended')
+    await noteSwitching(step, plan, call?.at ?? step.now, isAdopted);
 
   if (verdict === 'ended') return confirmNames(step, record, deployment, events);
   if (verdict === 'rolled-back' && call)
@@ -133,7 +136,7 @@ async function confirmNames(
   if (verified) {
     if (verified.by !== step.attempt.execution)
       return { ...planAgain('An earlier rollout has switched over.'), subject };
-    noteSwitching(step, plan, step.now, false);
+    await noteSwitching(step, plan, step.now, false);
     return { ...report(step, plan, deployment, verified.switchoverSeconds), subject };
   }
 
@@ -163,7 +166,8 @@ async function confirmNames(
     throw new RolloutError('SwitchoverFailed', `${why} No task was run after it.`);
   }
 
-  await restoreDeletionProtection(step, plan, databases);
+  const busy = await restoreDeletionProtection(step, plan, databases);
+  if (busy) return busy;
   const seconds = switchoverSeconds(events);
   const isMajor = !isSameMajor(plan.engine, plan.from, plan.to);
   await held.update({
@@ -200,15 +204,31 @@ function subjectAfter(subject: Subject, { members }: BlueGreenPlan, databases: D
   return isGreen ? { ...subject, named: { key: found.key, resourceId: found.resourceId } } : subject;
 }
 
-/** RDS does not say whether green inherits it, and it has been reported lost. */
-async function restoreDeletionProtection(step: Step, { members }: BlueGreenPlan, databases: Databases): Promise<void> {
+/** RDS does not say whether green inherits deletion protection, and users have reported it lost. */
+async function restoreDeletionProtection(
+  step: Step,
+  { members }: BlueGreenPlan,
+  databases: Databases,
+): Promise<Waiting | undefined> {
   const wanted = members.filter(({ hasDeletionProtection }) => hasDeletionProtection).map(({ key }) => key);
+  let busy: Waiting | undefined;
   for (const database of lookUp(databases, wanted)) {
-    const { id, partOf, configuration } = database;
+    const { id, key, partOf, configuration } = database;
     if (partOf || configuration?.hasDeletionProtection) continue;
-    const reply = await orRefusal(setDeletionProtection(step.aws, database, true));
-    const outcome =
-      reply instanceof AwsCallError ? `Turn it on yourself, since ${reply.message}` : 'It was turned on again.';
-    step.warn(`${id} lost its deletion protection in the switchover. ${outcome}`);
+    const outcome = await trySend(step, {
+      kind: 'protect',
+      target: key,
+      describe: `turn on the deletion protection of ${id}`,
+      isOwed: true,
+      call: (aws) => setDeletionProtection(aws, database, true),
+      busyLimitMs: PROTECTION_PATIENCE_MS,
+      failsWith: 'SwitchoverFailed',
+    });
+    const lost = `${id} lost its deletion protection in the switchover.`;
+    if (outcome.is === 'sent') step.warn(`${lost} It was turned on again.`);
+    // The switchover itself has worked, so a refusal does not fail the rollout.
+    if (outcome.is === 'refused') step.warn(`${lost} Turn it on yourself, since ${outcome.refusal.message}`);
+    if (outcome.is === 'busy') busy = outcome.wait;
   }
+  return busy;
 }

@@ -1,6 +1,5 @@
 // Makes green, or adopts it, and finishes what the create call could not do.
 import { createDeployment, listDeployments } from '../../aws/blue-green';
-import { AwsCallError, isBusyRefusal, orRefusal } from '../../aws/call-error';
 import { attachParameterGroup, reboot, sendUpgrade } from '../../aws/rds-changes';
 import { describeEvents } from '../../aws/rds-events';
 import { executionName } from '../../core/arn';
@@ -8,9 +7,10 @@ import { type BlueGreenPlan, DEPLOYMENT_TAGS, isSwitchedOver } from '../../core/
 import { refOf } from '../../core/databases/database';
 import { NOT_FOUND_MS } from '../../core/databases/statuses';
 import { asTagValue } from '../../core/databases/tags';
-import { RolloutError } from '../../core/errors';
 import { isSameAttempt } from '../../core/journal';
+import { findSent, withEnded } from '../../core/sent-changes';
 import { iso } from '../../core/time';
+import { send } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
 import { GRACE_MS } from '../../workflow/verification';
 import { planAgain, type WorkOutcome } from '../../workflow/work-step';
@@ -27,6 +27,11 @@ import type { GreenWork } from './plan';
 import { greenFailure, observe, REPAIR_OR_DELETE, waitForLag, waitOut } from './readiness-facts';
 import { greenStays, resultInPhase } from './result';
 
+const KINDS = { upgrade: 'upgrade-green', 'attach-group': 'attach-group-green', reboot: 'reboot-green' } as const;
+
+/** The kinds of change to green that stay open in the journal until green is ready, or gone. */
+export const CHANGES_TO_GREEN = Object.values(KINDS);
+
 export async function makeGreen(work: GreenWork, step: Step): Promise<WorkOutcome<GreenWork>> {
   const { plan } = work;
   const [deployment] = await listDeployments(step.aws, step.state.place.region, plan.name);
@@ -41,12 +46,14 @@ export async function makeGreen(work: GreenWork, step: Step): Promise<WorkOutcom
   const obstacle = obstacleToGreen(plan, observation);
   const held = await step.journal();
   const record = recordFor(held.current.blueGreen, plan, twins);
-  await held.update({ blueGreen: obstacle ? record : { ...record, greenChanges: undefined } });
+  await held.update({ blueGreen: record, ...(!obstacle && { sent: withEnded(held.current, CHANGES_TO_GREEN) }) });
   if (isSwitchedOver(deployment) || deployment.status === 'SWITCHOVER_IN_PROGRESS')
     return planAgain('Someone else is switching the deployment over.');
   const unmade = obstacleInDeployment(plan, observation) ?? obstacleInStatus(twins.map(({ green }) => green));
   const changes = unmade ? [] : changesToGreen(plan, twins);
-  for (const change of changes) await send(step, plan, change);
+  let busy: Waiting | undefined;
+  for (const change of changes) busy = (await changeGreen(step, plan, change)) ?? busy;
+  if (busy) return { ...busy, work: { plan, exists: true } };
 
   const wait = obstacle
     ? waitOut(step, obstacle, deployment.status === 'PROVISIONING')
@@ -69,17 +76,16 @@ async function create(step: Step, plan: BlueGreenPlan): Promise<Waiting> {
     [DEPLOYMENT_TAGS.database]: refOf(plan.members[0].key).id,
     [DEPLOYMENT_TAGS.targetVersion]: to,
   };
-  await (await step.journal()).update({ blueGreen: { plan } });
-  const reply = await orRefusal(createDeployment(step.aws, { name, sourceArn, tags, ...createSettings(plan) }));
-  if (reply instanceof AwsCallError && !/AlreadyExists/.test(reply.code)) {
-    if (isBusyRefusal(reply)) return waitOut(step, { reason: 'RDS says that blue is busy' });
-    if (/AccessDenied/.test(reply.code)) throw reply;
-    throw new RolloutError(
-      'BlueGreenFailed',
-      `RDS refused to make green. ${reply.message} Remove the cause, then start the same request again.`,
-    );
-  }
-  step.record({ hasChanged: true });
+  const busy = await send(step, {
+    kind: 'create-green',
+    target: name,
+    describe: 'make green',
+    records: { blueGreen: { plan }, sent: withEnded((await step.journal()).current, CHANGES_TO_GREEN) },
+    call: (aws) => createDeployment(aws, { name, sourceArn, tags, ...createSettings(plan) }),
+    alreadyTakenCodes: /AlreadyExists/,
+    failsWith: ({ code }) => (/AccessDenied/.test(code) ? 'AwsCallRefused' : 'BlueGreenFailed'),
+  });
+  if (busy) return busy;
   noteGreen(step, plan);
   return waitOut(step, { reason: `RDS is making the deployment ${name}` }, true);
 }
@@ -91,49 +97,37 @@ function waitForDeleted(step: Step, { name }: BlueGreenPlan): Waiting {
   throw greenFailure(`someone has deleted the deployment ${name}`);
 }
 
-/** Sends a change unless it is under way. One that RDS took and did not carry out fails this attempt; the next tries again. */
-async function send(step: Step, plan: BlueGreenPlan, change: GreenChange): Promise<void> {
-  const { action, green } = change;
+/** Sends a change unless it is under way. A change that RDS took and did not carry out fails this attempt; the next tries again. */
+async function changeGreen(step: Step, plan: BlueGreenPlan, change: GreenChange): Promise<Waiting | undefined> {
+  const { action, green, member } = change;
   if (action === 'upgrade' && !plan.upgradesAfterCreate) {
-    if (step.waited('version') < GRACE_MS) return;
+    if (step.waited('version') < GRACE_MS) return undefined;
     throw greenFailure(`${green.id} is on ${green.version}, and not on ${plan.to}`, REPAIR_OR_DELETE);
   }
-  const held = await step.journal();
-  const record = held.current.blueGreen ?? { plan };
-  const id = `${action} ${green.resourceId}`;
-  const sent = record.greenChanges?.[id];
-  if (action === 'upgrade' && green.pendingVersion && sent) return;
-  if (sent?.isAccepted && step.now - sent.at < GRACE_MS) return;
+  const id = { kind: KINDS[action], target: green.resourceId };
+  const describe = `${action === 'attach-group' ? 'attach a parameter group to' : action} ${green.id}`;
+  const found = findSent((await step.journal()).current, id);
+  const sent = found?.isOpen ? found : undefined;
+  if (action === 'upgrade' && green.pendingVersion && sent) return undefined;
+  if (sent?.isAccepted && step.now - sent.at < GRACE_MS) return undefined;
   if (sent?.isAccepted && isSameAttempt(sent, step.attempt)) {
     const said = (await describeEvents(step.aws, [green.key], sent.at)).slice(-3).map(({ message }) => message);
-    const what = action === 'attach-group' ? 'attach a parameter group to' : action;
-    throw greenFailure(`RDS took the call to ${what} ${green.id}, and did not carry it out`, ...said);
+    throw greenFailure(`RDS took the call to ${describe}, and did not carry it out`, ...said);
   }
 
-  const note = (isAccepted: boolean): Promise<void> =>
-    held.update({
-      blueGreen: {
-        ...record,
-        greenChanges: { ...record.greenChanges, [id]: { ...step.attempt, at: step.now, isAccepted } },
-      },
-    });
-  await note(false);
-  const reply = await orRefusal(call(step, plan, change));
-  if (reply instanceof AwsCallError) {
-    if (isBusyRefusal(reply)) return;
-    throw greenFailure(reply.message);
-  }
-  step.record({ hasChanged: true });
-  await note(true);
-}
-
-function call({ aws }: Step, { to }: BlueGreenPlan, { action, green, member }: GreenChange): Promise<unknown> {
   const { key: database, region } = green;
-  if (action === 'reboot') return reboot(aws, database);
-  if (action === 'attach-group') return attachParameterGroup(aws, database, member.greenGroups.parameter ?? '');
-  return sendUpgrade(
-    aws,
-    { database, region, role: 'replica', isMajor: true, after: [], carries: [], groups: member.greenGroups },
-    to,
-  );
+  const groups = member.greenGroups;
+  return send(step, {
+    ...id,
+    describe,
+    isFollowed: true,
+    call: (aws) => {
+      if (action === 'reboot') return reboot(aws, database);
+      if (action === 'upgrade') return sendUpgrade(aws, { database, region, isMajor: true, groups }, plan.to);
+      if (groups.parameter === undefined) throw new Error(`the plan has no parameter group for ${green.id}`);
+      return attachParameterGroup(aws, database, groups.parameter);
+    },
+    failsWith: 'BlueGreenFailed',
+    advice: () => `Production is still on blue. ${REPAIR_OR_DELETE}`,
+  });
 }

@@ -1,18 +1,20 @@
 // Checks green once more and switches to it, or follows a switchover that was asked for earlier.
 import { listDeployments, switchOver } from '../../aws/blue-green';
-import { AwsCallError, isBusyRefusal, orRefusal } from '../../aws/call-error';
 import { type BlueGreenDeployment, productionKeysOf, statusesIn } from '../../core/databases/blue-green';
 import { lookUp } from '../../core/databases/database';
-import { RolloutError } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
 import { switchoverTimeoutSeconds } from '../../core/request/defaults';
-import { duration, MINUTE } from '../../core/time';
+import { withEnded } from '../../core/sent-changes';
+import { MINUTE } from '../../core/time';
 import { reasonToHold } from '../../workflow/guard-step';
+import { routine } from '../../workflow/routine';
+import { send } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
-import { done, planAgain, type WorkOutcome } from '../../workflow/work-step';
+import { done, type PlanAgain, planAgain, type WorkOutcome } from '../../workflow/work-step';
 import { recordFor } from './decisions';
 import { followSwitchover, noteSwitching } from './follow-step';
 import { obstacleInStatus, obstacleToGreen, twinsOf } from './green';
+import { CHANGES_TO_GREEN } from './green-step';
 import type { SwitchoverWork } from './plan';
 import { observe, waitForLag, waitOut } from './readiness-facts';
 
@@ -46,47 +48,49 @@ export async function switchToGreen(work: SwitchoverWork, step: Step): Promise<W
       waitSeconds: GOOD_POLL_SECONDS,
       work: { plan, goodPolls },
     };
-  return { ...(await send(step, recordFor(record, plan, twinsOf(plan, observation)), deployment)), ...unproved };
+  return { ...(await switchNow(step, recordFor(record, plan, twinsOf(plan, observation)), deployment)), ...unproved };
 }
 
-async function send(step: Step, record: BlueGreenRecord, deployment: BlueGreenDeployment): Promise<Waiting> {
-  const held = await step.journal();
+async function switchNow(
+  step: Step,
+  record: BlueGreenRecord,
+  deployment: BlueGreenDeployment,
+): Promise<Waiting | PlanAgain> {
   const timeoutSeconds = switchoverTimeoutSeconds(step.state.request);
   const switchover = {
     at: step.now,
     timeoutSeconds,
     hadFailedRows: statusesIn(deployment).includes('SWITCHOVER_FAILED'),
   };
-  await held.update({ blueGreen: { ...record, switchover } });
-  const reply = await orRefusal(switchOver(step.aws, deployment.id, timeoutSeconds));
-  if (!(reply instanceof AwsCallError)) {
-    step.record({ hasChanged: true });
-    await held.update({ blueGreen: { ...record, switchover: { ...switchover, isAccepted: true } } });
-    noteSwitching(step, record.plan, step.now, false);
-    return { summary: `Switching over. RDS rolls it back if it takes over ${timeoutSeconds} s.`, waitSeconds: 5 };
-  }
-  // The SDK's own retry of a call whose reply was lost gets this answer too, so the next poll decides.
-  const mayPass = /InvalidBlueGreenDeploymentState/.test(reply.code) || isBusyRefusal(reply);
-  const wait =
-    mayPass && step.waitUpTo('refused', REFUSAL_PATIENCE_MS, `RDS does not take the switchover now: ${reply.reason}`);
-  if (wait) return wait;
-  const howLong = mayPass ? ` for ${duration(REFUSAL_PATIENCE_MS)}` : '';
-  throw new RolloutError(
-    'SwitchoverFailed',
-    `RDS refused the switchover${howLong}, so production is still on blue. ${reply.message}`,
-  );
+  const notSent = await send(step, {
+    kind: 'switchover',
+    target: record.plan.name,
+    describe: 'switch over',
+    disrupts: 'primary',
+    records: { blueGreen: { ...record, switchover } },
+    call: (aws) => switchOver(aws, deployment.id, timeoutSeconds),
+    recordsOnceAccepted: () => ({ blueGreen: { ...record, switchover: { ...switchover, isAccepted: true } } }),
+    // The SDK's own retry of a call whose reply was lost gets this answer too, so the next poll decides.
+    busyCodes: /InvalidBlueGreenDeploymentState/,
+    busyLimitMs: REFUSAL_PATIENCE_MS,
+    failsWith: 'SwitchoverFailed',
+    advice: () => 'Production is still on blue. Remove the cause, then start the same request again.',
+  });
+  if (notSent) return notSent;
+  await noteSwitching(step, record.plan, step.now, false);
+  return { summary: `Switching over. RDS rolls it back if it takes over ${timeoutSeconds} s.`, waitSeconds: 5 };
 }
 
-/** It comes before the plan, which could not make sense of a tree whose names are moving. */
+/** This step comes before the plan, which could not make sense of a tree whose names are moving. */
 export async function followEarlierSwitchover(_: true, step: Step): Promise<WorkOutcome<true>> {
   const held = await step.journal();
   const record = held.current.blueGreen;
-  if (!record) return done('No blue/green deployment is open.');
+  if (!record) return routine(done('No blue/green deployment is open.'));
   const [deployment] = await listDeployments(step.aws, step.state.place.region, record.plan.name);
   const followed = await followSwitchover(step, record, deployment);
   if (followed) return followed;
-  if (deployment) return done('No switchover is under way.');
-  await held.update({ blueGreen: undefined });
+  if (deployment) return routine(done('No switchover is under way.'));
+  await held.update({ blueGreen: undefined, sent: withEnded(held.current, CHANGES_TO_GREEN) });
   step.noteUnfinished('blue-green', undefined);
-  return done(`The deployment ${record.plan.name} does not exist.`);
+  return routine(done(`The deployment ${record.plan.name} does not exist.`));
 }

@@ -7,6 +7,7 @@ import { describeCounts, type RingResult, totalCounts } from '../../core/fleet-r
 import { formatList, pluralize } from '../../core/text';
 import { iso, SECOND } from '../../core/time';
 import { defineStep } from '../../workflow/handler';
+import { adopt, send } from '../../workflow/send-step';
 import type { Done, Step, Waiting } from '../../workflow/step';
 import { choose, isRedriven } from './choose-step';
 import { adjustAtOnce, lastSettledAt, nextTrees, withEndings } from './decisions';
@@ -117,14 +118,31 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   const journal = held.current.fleet ?? emptyFleetJournal();
   const elsewhere = journal.inFlight.filter((launch) => launch.ring !== ring.index);
   const bakes = isUnderWay ? { ...journal.bakes, ...passedBakes } : journal.bakes;
+  if (inFlight.length > 0 || ended.size > 0) await adopt(step, { kind: 'start-trees', target: ring.name });
+  const toStart = [...unconfirmed, ...launches];
+  // The journal keeps the launches even if the call is refused, since the trees before the refusal have started.
   await held.update({ fleet: { ...journal, inFlight: [...elsewhere, ...running], bakes } });
-  if (isUnderWay) step.record({ hasChanged: true });
   const result = ringResultOf(ring, records, running);
   recordRing(step, ring, result);
-  for (const { treeId, execution } of [...unconfirmed, ...launches]) {
-    const record = records.find((one) => one.treeId === treeId);
-    if (record) await startExecution(execution, treeRequestOf(ring, record, attempt.execution));
-  }
+  const wait =
+    toStart.length > 0 &&
+    (await send(step, {
+      kind: 'start-trees',
+      target: ring.name,
+      describe: `start the rollouts of ring ${ring.name}`,
+      service: 'Step Functions',
+      // A launch that is already recorded may be running, and starting it again is how the fleet finds out.
+      isOwed: launches.length === 0,
+      call: async () => {
+        for (const { treeId, execution } of toStart) {
+          const record = records.find((one) => one.treeId === treeId);
+          if (record) await startExecution(execution, treeRequestOf(ring, record, attempt.execution));
+        }
+      },
+      busyCodes: /ExecutionLimitExceeded/,
+      failsWith: 'AwsCallRefused',
+    }));
+  if (wait) return { ...wait, adds: {} };
 
   const own = { settledAt: lastSettledAt(records), rounds: roundsLeft(ring, records) };
   const rings = state.fleet.rings.map((one, index) => (index === ring.index ? { ...one, ...own } : one));

@@ -55,7 +55,8 @@ const finishFleet = defineLastStep(async (step: Step<Chosen>) => {
   return fleetResultOf({
     ...progress,
     rings: results,
-    hasChanged: upgraded + failed > 0,
+    // Starting a tree's rollout changes nothing by itself, so a fleet's outcome is that of its trees.
+    outcome: upgraded + failed > 0 ? 'changed' : 'unchanged',
     summary: summaryOfEnd(results),
   });
 });

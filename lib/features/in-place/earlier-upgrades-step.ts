@@ -2,6 +2,7 @@ import { describeDatabases } from '../../aws/rds-databases';
 import { keyOf } from '../../core/databases/database';
 import { upgradedBy } from '../../core/plan/version-step';
 import { listDatabases, withUpgradeStarted } from '../../core/progress/database-rows';
+import { adopt } from '../../workflow/send-step';
 import type { EarlierUpgrades } from '../../workflow/state';
 import type { Step } from '../../workflow/step';
 import { rediscover } from '../../workflow/subject-facts';
@@ -35,7 +36,8 @@ export async function followEarlierUpgrades(work: EarlierUpgrades, step: Step): 
     return { ...waitForUpgrades(step, operations, 0), work: { ...work, operations } };
   }
 
-  if (targetVersion && operations.some(({ status }) => status === 'done')) step.record({ hasChanged: true });
+  const seenThrough = targetVersion && operations.find(({ status }) => status === 'done');
+  if (seenThrough) await adopt(step, { kind: 'upgrade', target: seenThrough.database });
   const failures = operations.filter(hasFailed);
   if (failures.some(({ status, isSilent }) => status === 'timed-out' || (targetVersion && !isSilent)))
     throw await upgradeFailure(step, operations);
@@ -68,6 +70,7 @@ async function recordOwnUpgrades(step: Step): Promise<boolean> {
     ([key, { execution }]) => execution === step.attempt.execution && unrecorded.includes(key),
   );
   for (const [key, { carries, at }] of own)
-    step.record({ hasChanged: true, databases: withUpgradeStarted(step.progress.databases, [key, ...carries], at) });
+    step.record({ databases: withUpgradeStarted(step.progress.databases, [key, ...carries], at) });
+  if (own[0]) await adopt(step, { kind: 'upgrade', target: own[0][0] });
   return own.length > 0;
 }

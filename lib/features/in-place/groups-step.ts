@@ -9,6 +9,7 @@ import { keptKeys, withReboot } from '../../core/progress/database-rows';
 import { upgradeTimeout } from '../../core/request/defaults';
 import { duration, MINUTE } from '../../core/time';
 import { reasonToHold } from '../../workflow/guard-step';
+import { adopt } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
 import { done, type WorkOutcome } from '../../workflow/work-step';
 import { disruptionBy, type GroupsWork, groupWork, nextReboots, withGroupsApplied } from './pending-groups';
@@ -34,8 +35,10 @@ export async function applyGroups(item: GroupsWork, step: Step): Promise<WorkOut
   for (const { key, status, partOf } of databases.values()) {
     const isUnderWay = status === 'rebooting' && due.some((dueKey) => dueKey === key || dueKey === partOf);
     const hasEnded = sent.includes(key) && !work.reboot.includes(key);
-    if (isUnderWay || hasEnded || (rebootedAt[key] ?? 0) >= step.state.plannedAt)
-      step.record({ hasChanged: true, databases: withReboot(step.progress.databases, key) });
+    if (isUnderWay || hasEnded || (rebootedAt[key] ?? 0) >= step.state.plannedAt) {
+      await adopt(step, { kind: 'reboot', target: key });
+      step.record({ databases: withReboot(step.progress.databases, key) });
+    }
   }
 
   const stuck = involved.find(needsOperator);
@@ -93,7 +96,7 @@ async function change(step: Step, call: Promise<unknown>): Promise<boolean> {
   const reply = await orRefusal(call);
   if (reply instanceof AwsCallError && !isBusyRefusal(reply))
     throw new RolloutError('UpgradeFailed', `${reply.message} ${ADVICE}`);
-  step.record({ hasChanged: true });
+  await adopt(step, { kind: 'reboot', target: 'groups' });
   return !(reply instanceof AwsCallError);
 }
 

@@ -11,6 +11,7 @@ import { truncate } from '../../core/text';
 import { MINUTE } from '../../core/time';
 import { reasonToHold } from '../../workflow/guard-step';
 import { waitForReplicaLag } from '../../workflow/lag-facts';
+import { adopt } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
 import { markUnverified } from '../../workflow/verification';
 import { done, type PlanAgain, planAgain, type WorkOutcome } from '../../workflow/work-step';
@@ -37,6 +38,8 @@ const BUSY_REFUSALS_MS = 30 * MINUTE;
 export async function upgrade(work: UpgradesWork, step: Step): Promise<WorkOutcome<UpgradesWork>> {
   const polled = await pollUpgrades(step, work.operations);
   const { operations, hold } = await startDueUpgrades(step, { ...work, operations: polled });
+  const started = operations.find(isRunning);
+  if (started) await adopt(step, { kind: 'upgrade', target: started.database });
   const later = { work: { ...work, operations } };
 
   const waiting = operations.filter(({ status }) => status === 'waiting');
@@ -98,7 +101,6 @@ async function startDueUpgrades(
 
 function begun(step: Step, operation: OperationProgress, sentAt: number): OperationProgress {
   step.record({
-    hasChanged: true,
     databases: withUpgradeStarted(step.progress.databases, upgradedBy(operation), sentAt),
   });
   return { ...operation, status: 'running', watch: startWatch(sentAt), heldSince: undefined };
@@ -129,6 +131,7 @@ async function send(
 
   const reply = await orRefusal(sendUpgrade(step.aws, operation, version));
   if (!(reply instanceof AwsCallError)) {
+    await adopt(step, { kind: 'upgrade', target: database });
     const running = begun(step, operation, intent.at);
     await held.update({ upgrades: { ...before.upgrades, [database]: { ...intent, isAccepted: true } } });
     return running;

@@ -1,11 +1,12 @@
-import { AwsCallError, orRefusal } from '../../aws/call-error';
 import { createParameterGroup, setParameters, tagGroup } from '../../aws/parameter-groups';
 import type { CarriedGroup } from '../../core/databases/parameters';
 import { RolloutError } from '../../core/errors';
 import { groupKey } from '../../core/plan/group-context';
 import { formatList, pluralize } from '../../core/text';
 import { duration, iso, MINUTE, SECOND } from '../../core/time';
-import type { Step } from '../../workflow/step';
+import type { Change } from '../../workflow/change';
+import { send } from '../../workflow/send-step';
+import type { Step, Waiting } from '../../workflow/step';
 import { defineWork, donePreparing, type WorkOutcome } from '../../workflow/work-step';
 import { batchesOf } from './batches';
 import { describeStates } from './existing-facts';
@@ -25,14 +26,24 @@ async function createGroups(work: ParameterGroupsWork, step: Step): Promise<Work
   const groups = (step.progress.parameterGroups ?? []).filter((group) => work.keys.includes(groupKey(group)));
   const unfinished: [CarriedGroup, GroupState][] = [];
   let { usableAt } = work;
+  let busy: Waiting | undefined;
   for (const [group, state] of await describeStates(step.aws, groups)) {
-    const completedAt = await advance(step, group, state);
+    if (state.is === 'unusable') throw failed(state.finding.problem, state.finding.fix);
+    const change = state.is === 'complete' ? undefined : nextChange(group, state, step.now);
+    const wait = change && (await send(step, change));
+    busy ??= wait;
+    const isTagged = change?.kind === 'tag-group' && !wait;
+    const completedAt = state.is === 'complete' ? state.completedAt : isTagged ? step.now : undefined;
     if (completedAt === undefined) unfinished.push([group, state]);
     // A tag can be edited, so a time in the future counts as now.
     else usableAt = Math.max(usableAt, Math.min(completedAt, step.now) + SETTLE_MS);
   }
 
   const left = { keys: unfinished.map(([group]) => groupKey(group)), usableAt };
+  if (busy) {
+    step.resetTimer('groups');
+    return { ...busy, work: left };
+  }
   if (unfinished.length > 0) {
     const wait = step.waitUpTo('groups', SHOW_UP_MS, `Making ${pluralize(unfinished.length, 'parameter group')}.`);
     if (wait) return { ...wait, work: left };
@@ -49,49 +60,52 @@ async function createGroups(work: ParameterGroupsWork, step: Step): Promise<Work
   return { summary, waitSeconds: Math.ceil((usableAt - step.now) / SECOND), work: left };
 }
 
-/** When the group was completed, or undefined if it is not yet. */
-async function advance(step: Step, group: CarriedGroup, state: GroupState): Promise<number | undefined> {
-  const { aws, now } = step;
-  if (state.is === 'complete') return state.completedAt;
-  if (state.is === 'unusable') throw failed(state.finding.problem, state.finding.fix);
-  if (state.is === 'absent') {
-    await change(step, group, createParameterGroup(aws, group, descriptionOf(group), tagsOf(group)));
-    return undefined;
-  }
-  for (const batch of batchesOf(group, state.missing)) await change(step, group, setParameters(aws, group, batch));
-  if (state.missing.length > 0) return undefined;
-  return (await change(step, group, tagGroup(aws, group.region, state.arn, { [COMPLETED_AT_TAG]: iso(now) })))
-    ? now
-    : undefined;
+/** The call that takes a group one stage further. */
+function nextChange(
+  group: CarriedGroup,
+  state: Extract<GroupState, { is: 'absent' | 'unfinished' }>,
+  now: number,
+): Omit<Change, 'disrupts'> {
+  const shared = {
+    target: groupKey(group),
+    describe: `make the parameter group ${group.name}`,
+    busyCodes: HARMLESS_REFUSAL,
+    failsWith: 'ParameterGroupFailed',
+    advice: ({ code }: { code: string }) => adviceWith(fixFor(code, group)),
+  } as const;
+  if (state.is === 'absent')
+    return {
+      ...shared,
+      kind: 'create-group',
+      call: (aws) => createParameterGroup(aws, group, descriptionOf(group), tagsOf(group)),
+    };
+  if (state.missing.length > 0)
+    return {
+      ...shared,
+      kind: 'fill-group',
+      call: async (aws) => {
+        for (const batch of batchesOf(group, state.missing)) await setParameters(aws, group, batch);
+      },
+    };
+  return {
+    ...shared,
+    kind: 'tag-group',
+    call: (aws) => tagGroup(aws, group.region, state.arn, { [COMPLETED_AT_TAG]: iso(now) }),
+  };
 }
 
-/** False if RDS refused the call for a reason that passes. */
-async function change(step: Step, { name, from }: CarriedGroup, call: Promise<void>): Promise<boolean> {
-  const reply = await orRefusal(call);
-  if (!(reply instanceof AwsCallError)) {
-    step.record({ hasChanged: true });
-    return true;
-  }
-  if (HARMLESS_REFUSAL.test(reply.code)) return false;
-  const fixes: [RegExp, string][] = [
-    [/Quota/, 'Delete groups that no database uses, or raise the quota.'],
-    [/AccessDenied/, 'Deploy the role that it names with carryParameters set to true.'],
-    [
-      /InvalidParameter/,
-      `Change or reset that setting in ${from}, or make the group yourself and map it in parameterGroups.`,
-    ],
-  ];
-  throw failed(
-    `The parameter group ${name} could not be made. ${reply.message}`,
-    fixes.find(([code]) => code.test(reply.code))?.[1] ?? 'Remove the cause.',
-  );
+function fixFor(code: string, { from }: CarriedGroup): string {
+  if (/Quota/.test(code)) return 'Delete groups that no database uses, or raise the quota.';
+  if (/AccessDenied/.test(code)) return 'Deploy the role that it names with carryParameters set to true.';
+  return /InvalidParameter/.test(code)
+    ? `Change or reset that setting in ${from}, or make the group yourself and map it in parameterGroups.`
+    : 'Remove the cause.';
 }
 
-function failed(problem: string, fix: string): RolloutError {
-  return new RolloutError(
-    'ParameterGroupFailed',
-    `${problem} The upgrade that needs it was not started. ${fix} Then start the request again.`,
-  );
-}
+const adviceWith = (fix: string): string =>
+  `The upgrade that needs it was not started. ${fix} Then start the request again.`;
+
+const failed = (problem: string, fix: string): RolloutError =>
+  new RolloutError('ParameterGroupFailed', `${problem} ${adviceWith(fix)}`);
 
 export const steps = { parameterGroups: defineWork('parameterGroups', createGroups, { prepares: true }) };

@@ -5,7 +5,7 @@ const CREATE = ['rds:CreateDBSnapshot', 'rds:CreateDBClusterSnapshot'];
 
 export const SNAPSHOT: FunctionSpec<typeof steps> = {
   code: 'snapshot',
-  table: { GetItem: ['tree'], UpdateItem: ['tree'] },
+  table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'] },
   reads: () => [
     anywhere(
       'rds:DescribeDBInstances',

@@ -1,16 +1,20 @@
-import { AwsCallError, isBusyRefusal, orRefusal } from '../../aws/call-error';
 import { describeDatabases } from '../../aws/rds-databases';
 import { createSnapshot, snapshotStatus } from '../../aws/rds-snapshots';
 import { executionName } from '../../core/arn';
+import { isSettling } from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
 import type { SnapshotRecord } from '../../core/journal';
 import { upgradeTimeout } from '../../core/request/defaults';
 import { duration } from '../../core/time';
+import type { Change } from '../../workflow/change';
+import { send } from '../../workflow/send-step';
 import type { Work } from '../../workflow/state';
 import type { Step } from '../../workflow/step';
 import { databaseNotFound } from '../../workflow/subject-facts';
 import { defineWork, donePreparing, type WorkOutcome } from '../../workflow/work-step';
 import { isSnapshotFor, isUnderWay, judgeSnapshot, snapshotName } from './decisions';
+
+const NO_SNAPSHOT = 'With no snapshot there is no upgrade. Remove the cause, then start the same request again.';
 
 type SnapshotWork = NonNullable<Work['snapshot']>;
 
@@ -36,19 +40,28 @@ async function takeSnapshot(work: SnapshotWork, step: Step): Promise<WorkOutcome
     step.record({ snapshots: [...others, record.name] });
     return donePreparing(step, `Snapshot ${record.name} is ready.`);
   }
-  if (record && verdict === 'failed') throw await giveUp(step, `Snapshot ${record.name} ended ${status}.`);
+  if (record && verdict === 'failed') {
+    await held.update({ snapshot: undefined });
+    throw new RolloutError('SnapshotFailed', `Snapshot ${record.name} ended ${status}. ${NO_SNAPSHOT}`);
+  }
   if (record && verdict === 'wait') return wait(step, work, record.name);
   if (status === undefined) step.record({ snapshots: others });
-  const name = snapshotName(database, step.attempt.execution, now);
+  // The name stays the same for as long as RDS refuses the call.
+  const name = snapshotName(database, step.attempt.execution, now - step.waited('asking'));
   const wanted =
     record && verdict === 'ask-again'
       ? record
       : { name, database: database.key, resourceId: database.resourceId, target, startedAt: now };
-  await create(step, wanted);
+  const busy = await send(step, { ...snapshotChange(step, wanted), isBusyExplained: isSettling(database) });
+  if (busy) return busy;
+  step.resetTimer('asking');
   return wait(step, work, wanted.name);
 }
 
-function wait(step: Step, work: SnapshotWork, name: string): WorkOutcome<SnapshotWork> {
+async function wait(step: Step, work: SnapshotWork, name: string): Promise<WorkOutcome<SnapshotWork>> {
+  // A snapshot needs no watching, and the next rollout finds it in the journal.
+  const stop = await step.stopRequest();
+  if (stop) throw new RolloutError(stop.name, `${stop.message} RDS goes on taking snapshot ${name}.`);
   const limitMs = upgradeTimeout(step.state.request);
   const waiting = step.waitUpTo('snapshot', limitMs, `Taking snapshot ${name}.`, {
     laterWaits: step.progress.databases.length,
@@ -61,22 +74,18 @@ function wait(step: Step, work: SnapshotWork, name: string): WorkOutcome<Snapsho
 }
 
 /** The name is recorded before the call, so that a repeat asks for the same snapshot. */
-async function create(step: Step, record: SnapshotRecord): Promise<void> {
-  await (await step.journal()).update({ snapshot: record });
-  const reply = await orRefusal(createSnapshot(step.aws, record, executionName(step.attempt.execution)));
-  if (reply instanceof AwsCallError && !/AlreadyExists/.test(reply.code) && !isBusyRefusal(reply)) {
-    const fix = /Quota/.test(reply.code) ? ' Delete old manual snapshots, or raise the quota.' : '';
-    throw await giveUp(step, `${reply.message}${fix}`);
-  }
-  step.record({ hasChanged: true });
-}
-
-async function giveUp(step: Step, why: string): Promise<RolloutError> {
-  await (await step.journal()).update({ snapshot: undefined });
-  return new RolloutError(
-    'SnapshotFailed',
-    `${why} With no snapshot there is no upgrade. Remove the cause, then start the same request again.`,
-  );
+function snapshotChange(step: Step, record: SnapshotRecord): Omit<Change, 'disrupts'> {
+  return {
+    kind: 'snapshot',
+    target: record.database,
+    describe: `take a snapshot of ${step.label(record.database)}`,
+    records: { snapshot: record },
+    call: (aws) => createSnapshot(aws, record, executionName(step.attempt.execution)),
+    alreadyTakenCodes: /AlreadyExists/,
+    failsWith: 'SnapshotFailed',
+    advice: ({ code }) =>
+      `${/Quota/.test(code) ? 'Delete old manual snapshots, or raise the quota. ' : ''}${NO_SNAPSHOT}`,
+  };
 }
 
 export const steps = { snapshot: defineWork('snapshot', takeSnapshot, { prepares: true }) };

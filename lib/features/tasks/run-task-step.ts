@@ -21,6 +21,7 @@ import { duration, iso, MINUTE, SECOND } from '../../core/time';
 import type { HeldJournal } from '../../workflow/journal';
 import { ledgerIdOf } from '../../workflow/ledger-id';
 import { LONGEST_TASK_POLL_MS } from '../../workflow/pacing';
+import { adopt, trySend, waitOrThrow } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
 import { clusterLockId } from '../../workflow/subject-facts';
 import { containerOverrides } from './aim';
@@ -53,7 +54,7 @@ function upgradeNote({ step, spec, work }: Turn): string[] {
 export async function runTask(turn: Turn): Promise<TaskWait | undefined> {
   const { step, spec, work } = turn;
   const launched = await launchInJournal(turn);
-  const wait = launched && (launched.taskArn ? await watch(turn, launched) : await send(turn, launched));
+  const wait = launched && (launched.taskArn ? await watch(turn, launched) : await sendLaunch(turn, launched));
   if (wait) return wait;
 
   const entry = await readEntry(turn);
@@ -65,7 +66,6 @@ export async function runTask(turn: Turn): Promise<TaskWait | undefined> {
   }
   if (!last || !isSameAttempt(last.launch, step.attempt) || last.outcome.is === 'succeeded') return launch(turn, 1);
 
-  if (last.outcome.is !== 'not-started') step.record({ hasChanged: true });
   const mayRelaunch = last.outcome.is === 'not-started' && last.outcome.mayPass && last.launch.number < MAX_LAUNCHES;
   if (!mayRelaunch) throw await taskFailed(step, last.launch, last.outcome, upgradeNote(turn));
   const leftMs = last.endedAt + FIRST_BACKOFF_MS * 2 ** (last.launch.number - 1) - step.now;
@@ -74,21 +74,24 @@ export async function runTask(turn: Turn): Promise<TaskWait | undefined> {
   return { summary, waitSeconds: Math.ceil(leftMs / SECOND), work: { ...work, running: undefined } };
 }
 
-/** The journal that has this task's launch, or else the one that a launch belongs in. */
-async function journalOf({ step, spec }: Turn): Promise<HeldJournal> {
+/** The lock whose journal has this task's launch, or else the one that a launch belongs under. */
+async function lockIdOf({ step, spec }: Turn): Promise<string> {
   const { named, lockIds } = step.state.subject;
   for (const lockId of lockIds) {
-    const held = await step.journal(lockId);
-    if (named || (held.current.task && ledgerKey(held.current.task) === ledgerKey(spec))) return held;
+    const { task } = (await step.journal(lockId)).current;
+    if (named || (task && ledgerKey(task) === ledgerKey(spec))) return lockId;
   }
-  return step.journal(clusterLockId(step.state, spec.cluster));
+  return clusterLockId(step.state, spec.cluster);
 }
+
+const journalOf = async (turn: Turn): Promise<HeldJournal> => turn.step.journal(await lockIdOf(turn));
 
 /** A launch of an earlier execution is adopted. The plan has checked that it is the same task. */
 async function launchInJournal(turn: Turn): Promise<Launch | undefined> {
   const held = await journalOf(turn);
   const { task } = held.current;
   if (!task || ledgerKey(task) !== ledgerKey(turn.spec)) return undefined;
+  if (task.taskArn) await adopt(turn.step, { kind: 'launch-task', target: ledgerKey(task) }, await lockIdOf(turn));
   if (!isSameAttempt(task, turn.step.attempt))
     await held.update({ task: { ...task, ...turn.step.attempt, why: 'it was already running, and was adopted' } });
   return held.current.task;
@@ -103,7 +106,7 @@ const rowIn = ({ step, spec }: Turn): TaskResult | undefined =>
 
 function recordRow({ step, spec }: Turn, changes: Partial<TaskResult>): void {
   const tasks = step.progress.tasks.map((row) => (row.name === spec.name ? { ...row, ...changes } : row));
-  step.record({ tasks, hasChanged: true });
+  step.record({ tasks });
 }
 
 async function definitionOf(turn: Turn): Promise<TaskDefinition> {
@@ -142,9 +145,8 @@ async function launch(turn: Turn, number: number): Promise<TaskWait | undefined>
     number,
     at: step.now,
   };
-  await (await journalOf(turn)).update({ task: intent });
   for (const timer of ['secrets', 'missing', `task ${name}`]) step.resetTimer(timer);
-  return (await send(turn, intent, definition)) ?? runTask(turn);
+  return (await sendLaunch(turn, intent, definition)) ?? runTask(turn);
 }
 
 async function waitForSecrets({ step, spec }: Turn, definition: TaskDefinition): Promise<Waiting | undefined> {
@@ -166,14 +168,32 @@ async function waitForSecrets({ step, spec }: Turn, definition: TaskDefinition):
   );
 }
 
-/** Makes, or repeats, the call for a recorded launch. Undefined if ECS started nothing. */
-async function send(turn: Turn, intent: Launch, definition?: TaskDefinition): Promise<TaskWait | undefined> {
+/**
+ * Makes the call for a launch, or repeats it for one whose reply was lost. Undefined if ECS started nothing.
+ *
+ * @param definition Given only for a new launch.
+ */
+async function sendLaunch(turn: Turn, intent: Launch, definition?: TaskDefinition): Promise<TaskWait | undefined> {
   const { step, spec, work } = turn;
   const overrides = containerOverrides(spec, definition ?? (await definitionOf(turn)), work);
-  const { taskArn, refusal } = await sendRunTask(step.aws, spec, intent, overrides);
-  if (!taskArn) return conclude(turn, intent, launchRefused(refusal), step.now);
-  await (await journalOf(turn)).update({ task: { ...intent, taskArn } });
-  return keepWatching(turn, { ...intent, taskArn });
+  const outcome = await trySend(step, {
+    kind: 'launch-task',
+    target: ledgerKey(intent),
+    describe: `launch task ${spec.name}`,
+    service: 'ECS',
+    // Repeating the call with its token is how a task that may be running is found.
+    isOwed: definition === undefined,
+    lockId: await lockIdOf(turn),
+    records: { task: intent },
+    call: (aws) => sendRunTask(aws, spec, intent, overrides),
+    refusalIn: ({ taskArn, refusal }) => (taskArn ? undefined : refusal),
+    recordsOnceAccepted: (reply) => ({ task: { ...intent, taskArn: reply?.taskArn } }),
+    failsWith: 'TaskFailed',
+  });
+  if (outcome.is === 'sent') return keepWatching(turn, { ...intent, taskArn: outcome.reply?.taskArn });
+  // The ledger has the refusal, and decides whether the task is launched again.
+  if (outcome.is === 'refused') return conclude(turn, intent, launchRefused(outcome.refusal.message), step.now);
+  return waitOrThrow(outcome);
 }
 
 /** One poll of a launched task. Undefined once it has ended. */

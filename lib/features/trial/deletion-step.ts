@@ -1,4 +1,4 @@
-import { AwsCallError, orRefusal } from '../../aws/call-error';
+import { AwsCallError } from '../../aws/call-error';
 import { Aws } from '../../aws/clients';
 import { findExecution, isRunning } from '../../aws/executions';
 import { describeDatabases } from '../../aws/rds-databases';
@@ -9,6 +9,7 @@ import { keyOf } from '../../core/databases/database';
 import { SESSION_PREFIXES } from '../../core/deployment';
 import { RolloutError } from '../../core/errors';
 import { duration } from '../../core/time';
+import { callAws } from '../../workflow/send-step';
 import {
   DELETION_POLL_SECONDS,
   type DeletionOrder,
@@ -76,10 +77,14 @@ async function deleteRemains(
     snapshots: copy.kind === 'cluster' ? await listSnapshots(aws, copy.region, copy.kind, copy.id) : [],
   };
   const { isDone, isOverdue, databases, snapshots, waitSeconds } = decideDeletion(order, ending, remains, now);
-  const replies = [];
-  for (const database of databases) replies.push(await orRefusal(deleteDatabase(aws, database)));
-  for (const snapshot of snapshots) replies.push(await orRefusal(deleteSnapshot(aws, snapshot)));
-  const refusals = replies.filter((reply) => reply instanceof AwsCallError).map(({ message }) => message);
+  // The trial has ended, so there is no journal and no stop. A refused deletion is tried again at the next poll.
+  const kind = 'delete-copy';
+  const answers = [];
+  for (const database of databases)
+    answers.push(await callAws(aws, { kind, target: database.id, call: (to) => deleteDatabase(to, database) }));
+  for (const snapshot of snapshots)
+    answers.push(await callAws(aws, { kind, target: snapshot.id, call: (to) => deleteSnapshot(to, snapshot) }));
+  const refusals = answers.flatMap((answer) => (answer.is === 'accepted' ? [] : answer.refusal.message));
   const left = remains.databases.map(({ id, status }) => `${id} is ${status}.`);
   console.info({ execution: trial, step: 'delete-copy', copy: copy.id, isDone, left, refusals });
   if (!isOverdue) return { isDone, waitSeconds };

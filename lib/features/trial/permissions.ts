@@ -11,10 +11,13 @@ const CREATE = [...FROM_DATABASE, 'rds:RestoreDBInstanceFromDBSnapshot', 'rds:Cr
 const copies = ({ alsoNamed }: PermissionScope): string[] =>
   alsoNamed(`db:${TRIAL_COPY_PREFIX}*`, `cluster:${TRIAL_COPY_PREFIX}*`);
 
+/** The lock and journal of a copy. A trial never locks production. */
+const COPY_LOCKS = `tree#*/${TRIAL_COPY_PREFIX}*`;
+
 export const TRIAL: FunctionSpec<typeof steps> = {
   code: 'trial',
   switch: 'trials',
-  table: { GetItem: ['stop'] },
+  table: { GetItem: ['stop', COPY_LOCKS], UpdateItem: [COPY_LOCKS] },
   planReads: () => [anywhere('rds:DescribeDBSnapshots')],
   reads: () => [anywhere(...DESCRIBE, 'rds:DescribeEvents')],
   changes: (scope) => [

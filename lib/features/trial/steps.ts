@@ -1,4 +1,3 @@
-import { AwsCallError, isBusyRefusal, orRefusal } from '../../aws/call-error';
 import { startExecution } from '../../aws/executions';
 import { describeDatabases } from '../../aws/rds-databases';
 import { describeEvents } from '../../aws/rds-events';
@@ -10,11 +9,13 @@ import { RolloutError } from '../../core/errors';
 import { logExcerpt } from '../../core/log-excerpt';
 import { describeCopysFate } from '../../core/progress/trial-summary';
 import { upgradeTimeout } from '../../core/request/defaults';
+import { findSent } from '../../core/sent-changes';
 import { duration, SECOND } from '../../core/time';
 import type { TrialResult } from '../../core/trial-result';
 import { defineStep } from '../../workflow/handler';
+import { send } from '../../workflow/send-step';
 import type { Discovered, Locked } from '../../workflow/state';
-import type { Done, Step } from '../../workflow/step';
+import type { Done, Step, Waiting } from '../../workflow/step';
 import { aimAt, type CopyWork, describeOrigin, optionsOf, requestOnCopy, restoreStage } from './decisions';
 import type { DeletionOrder } from './deletion';
 
@@ -25,6 +26,11 @@ const restore = defineStep<Planned, Partial<Planned>>(async (step) => {
   const work = step.state.work.copy as CopyWork;
   const { spec } = work;
   const waitedMs = step.waited('restore');
+  // The copy's name is this execution's alone, so nobody else can hold its lock.
+  const lockId = lockIdOf(step, spec);
+  if (!step.progress.trial) await step.table.takeLock(lockId, step.attempt.execution, undefined);
+  const asked = findSent((await step.journal(lockId)).current, { kind: 'restore', target: spec.id });
+  record(step, spec, asked?.isAccepted === true);
   const stop = await step.stopRequest();
   if (stop) throw stop;
 
@@ -32,29 +38,29 @@ const restore = defineStep<Planned, Partial<Planned>>(async (step) => {
   const writerKey = keyOf({ ...refOfCopy(spec), kind: 'instance', id: writerOfCopy(spec) });
   const found = await describeDatabases(step.aws, spec.original.members.length > 0 ? [copyKey, writerKey] : [copyKey]);
   const stage = restoreStage(found.get(copyKey), found.get(writerKey));
+  if (stage.is !== 'absent') record(step, spec, true);
   if (stage.is === 'ready') return pointAtCopy(step, work, stage, waitedMs);
   if (stage.is === 'broken') throw await restoreFailed(step, stage.database, step.now - waitedMs);
-  const refusal =
-    stage.is === 'under-way' ? undefined : await create(step, spec, stage.is === 'absent' ? restoreCopy : createWriter);
+  const busy = stage.is === 'under-way' ? undefined : await create(step, spec, stage.is === 'absent');
+  if (busy) return busy;
+  record(step, spec, true);
 
   const doing =
     found.has(writerKey) || stage.is === 'without-writer'
       ? 'Giving the copy an instance'
       : `Making the copy ${spec.id} from ${describeOrigin(spec)}`;
-  const wait = step.waitUpTo(
-    'restore',
-    upgradeTimeout(step.state.request),
-    `${doing}.${refusal ? ` ${refusal}` : ''}`,
-    { laterWaits: 1 },
-  );
+  const wait = step.waitUpTo('restore', upgradeTimeout(step.state.request), `${doing}.`, { laterWaits: 1 });
   if (wait) return wait;
   throw new RolloutError(
     'RestoreFailed',
-    `The copy is not ready after ${duration(waitedMs)}. ${refusal ?? 'Raise upgradeTimeoutMinutes, and start the trial again.'}`,
+    `The copy is not ready after ${duration(waitedMs)}. Raise upgradeTimeoutMinutes, and start the trial again.`,
   );
 });
 
-function record(step: Step<Planned>, spec: CopySpec, seen: Partial<TrialResult> = {}): void {
+const lockIdOf = ({ state }: Step<Planned>, spec: CopySpec): string =>
+  `${state.place.account}/${keyOf(refOfCopy(spec))}`;
+
+function record(step: Step<Planned>, spec: CopySpec, hasCopy: boolean, seen: Partial<TrialResult> = {}): void {
   const { keepHours = 0 } = optionsOf(step.state.request);
   const { id, version } = spec.original;
   const trial = {
@@ -65,32 +71,37 @@ function record(step: Step<Planned>, spec: CopySpec, seen: Partial<TrialResult> 
     upgrades: [],
     ...seen,
   };
-  step.record({ trial, hasChanged: true });
-  step.noteUnfinished('trial', `This was a trial, and ${id} was not changed. ${describeCopysFate(trial)}`);
+  step.record({ trial });
+  const fate = hasCopy ? ` ${describeCopysFate(trial)}` : '';
+  step.noteUnfinished('trial', `This was a trial, and ${id} was not changed.${fate}`);
 }
 
-/**
- * The copy's deletion is under way before the copy is asked for, so nothing that ends the trial can leave it behind.
- * Gives RDS's words if it refuses for now.
- */
-async function create(step: Step<Planned>, spec: CopySpec, call: typeof restoreCopy): Promise<string | undefined> {
-  const { state, attempt, aws } = step;
+/** Asks for the copy, or once it exists for its instance. */
+function create(step: Step<Planned>, spec: CopySpec, isAbsent: boolean): Promise<Waiting | undefined> {
+  const { state, attempt } = step;
   const { keepHours = 0 } = optionsOf(state.request);
   const order: DeletionOrder = { trial: attempt.execution, place: state.place, copy: refOfCopy(spec), keepHours };
   // The deletion for an earlier attempt may have ended before this redrive.
   const name = `${spec.id}-${attempt.redrives}`;
-  if (!(await startExecution(executionArnOf(process.env.DELETION_ARN ?? '', name), order))) {
-    throw new RolloutError(
-      'RestoreFailed',
-      `The execution ${name}, which was to delete the copy, has been ended, so no more is created. Run "rds-rollout cleanup", then start the trial again.`,
-    );
-  }
-  record(step, spec);
-  const reply = await orRefusal(call(aws, spec));
-  if (!(reply instanceof AwsCallError) || /AlreadyExists/.test(reply.code)) return undefined;
-  if (isBusyRefusal(reply)) return reply.message;
-  const fix = /Quota/.test(reply.code) ? 'Delete what is not needed, or raise the quota' : 'Remove the cause';
-  throw new RolloutError('RestoreFailed', `${reply.message} ${fix}, then start the trial again.`);
+  return send(step, {
+    kind: isAbsent ? 'restore' : 'add-instance',
+    target: spec.id,
+    describe: isAbsent ? `make a copy of ${spec.original.id}` : `give the copy ${spec.id} an instance`,
+    lockId: lockIdOf(step, spec),
+    call: async (aws) => {
+      // The deletion is under way before the copy is asked for, so nothing that ends the trial can leave a copy behind.
+      if (await startExecution(executionArnOf(process.env.DELETION_ARN ?? '', name), order))
+        return isAbsent ? restoreCopy(aws, spec) : createWriter(aws, spec);
+      throw new RolloutError(
+        'RestoreFailed',
+        `The execution ${name}, which was to delete the copy, has been ended, so no more is created. Run "rds-rollout cleanup", then start the trial again.`,
+      );
+    },
+    alreadyTakenCodes: /AlreadyExists/,
+    failsWith: 'RestoreFailed',
+    advice: ({ code }) =>
+      `${/Quota/.test(code) ? 'Delete what is not needed, or raise the quota' : 'Remove the cause'}, then start the trial again.`,
+  });
 }
 
 async function restoreFailed(
@@ -113,8 +124,8 @@ function pointAtCopy(
   { copy, host }: { copy: Database; host: string },
   waitedMs: number,
 ): Done<Partial<Planned>> {
-  const { request, settings, place, subject } = step.state;
-  record(step, spec, { restoreSeconds: Math.round(waitedMs / SECOND), endpoint: host });
+  const { request, settings, subject } = step.state;
+  record(step, spec, true, { restoreSeconds: Math.round(waitedMs / SECOND), endpoint: host });
   step.record({ outcome: 'trial', databases: [] });
   return {
     summary: `The copy ${copy.id} is ready.`,
@@ -125,7 +136,7 @@ function pointAtCopy(
       subject: {
         named: { key: copy.key, resourceId: copy.resourceId },
         copyOf: subject.named?.key,
-        lockIds: [`${place.account}/${copy.key}`],
+        lockIds: [lockIdOf(step, spec)],
         copy: aimAt(host, productionEndpoints),
       },
     },
