@@ -1,7 +1,11 @@
 import { timingSteps } from '../lib/features/estimate/steps';
-import { PLANNERS } from '../lib/features/planners';
+import { EARLIER_WORK, PLANNERS } from '../lib/features/planners';
 import { trialPlanSteps } from '../lib/features/trial/plan-step';
 import { lambdaHandler } from '../lib/workflow/handler';
 import { sharedSteps } from '../lib/workflow/steps/steps';
 
-export const handler = lambdaHandler({ ...sharedSteps(PLANNERS), ...trialPlanSteps(PLANNERS), ...timingSteps });
+export const handler = lambdaHandler({
+  ...sharedSteps(PLANNERS, EARLIER_WORK),
+  ...trialPlanSteps(PLANNERS),
+  ...timingSteps,
+});

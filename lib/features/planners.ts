@@ -1,11 +1,13 @@
 import type { Planner } from '../workflow/planning/draft';
+import { inOrderOfNeed, type PlannerEntry } from '../workflow/planning/planner-order';
 import { checkReadiness } from '../workflow/planning/readiness';
 import { checkUpgrade, findTree, findUpgradePath } from '../workflow/planning/upgrade-facts';
+import type { EarlierWorkFinder } from '../workflow/steps/lock-step';
 import { checkEarlierSwitchover, checkTasksUnderLogicalReplication } from './blue-green/earlier-deployment-facts';
 import { findGreen, planGreen } from './blue-green/facts';
-import { planDowntime, planSwitchover } from './blue-green/plan';
+import { findEarlierSwitchover, planDowntime, planVerificationOfSwitchover } from './blue-green/plan';
 import { planEstimate } from './estimate/plan';
-import { planInPlace } from './in-place/plan';
+import { findEarlierUpgrades, planInPlace, planUnfinishedUpgrade } from './in-place/plan';
 import { warnOfEndOfSupport } from './inventory/support-facts';
 import { findParameterGroups } from './parameters/facts';
 import { planParameterGroups } from './parameters/plan';
@@ -13,26 +15,33 @@ import { planSnapshot, recordOriginal } from './snapshot/plan';
 import { planTasks } from './tasks/facts';
 import { allowingTrials } from './trial/facts';
 
-/** Each sees what those before it have added to the draft. */
-const IN_ORDER: readonly Planner[] = [
-  findTree,
-  findGreen,
-  findUpgradePath,
-  findParameterGroups,
-  checkUpgrade,
-  planInPlace,
-  planGreen,
-  planParameterGroups,
-  planSnapshot,
-  recordOriginal,
-  planEstimate,
-  planTasks,
-  planSwitchover,
-  checkEarlierSwitchover,
-  checkTasksUnderLogicalReplication,
-  planDowntime,
-  warnOfEndOfSupport,
-  checkReadiness,
+/** The planners that plan the change to the databases. */
+const STRATEGIES = [planInPlace, planGreen];
+
+/** Each planner sees what those that it needs have added to the draft. */
+export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
+  { planner: findTree, needs: [] },
+  { planner: findGreen, needs: [findTree] },
+  { planner: findUpgradePath, needs: [findGreen] },
+  { planner: findParameterGroups, needs: [findUpgradePath] },
+  { planner: checkUpgrade, needs: [findParameterGroups] },
+  { planner: planVerificationOfSwitchover, needs: [checkUpgrade] },
+  { planner: planUnfinishedUpgrade, needs: [planVerificationOfSwitchover] },
+  { planner: planInPlace, needs: [planUnfinishedUpgrade] },
+  { planner: planGreen, needs: [planUnfinishedUpgrade] },
+  { planner: planParameterGroups, needs: [findParameterGroups] },
+  { planner: planSnapshot, needs: STRATEGIES },
+  { planner: recordOriginal, needs: [findUpgradePath] },
+  { planner: planEstimate, needs: STRATEGIES },
+  { planner: planTasks, needs: STRATEGIES },
+  { planner: checkEarlierSwitchover, needs: [findUpgradePath] },
+  { planner: checkTasksUnderLogicalReplication, needs: [planTasks] },
+  { planner: planDowntime, needs: [findUpgradePath] },
+  { planner: warnOfEndOfSupport, needs: [findUpgradePath] },
+  { planner: checkReadiness, needs: [planTasks] },
 ];
 
-export const PLANNERS: readonly Planner[] = [allowingTrials(IN_ORDER)];
+export const PLANNERS: readonly Planner[] = [allowingTrials(inOrderOfNeed(PLANNER_ENTRIES))];
+
+/** What each capability must follow to its end before anything is planned. */
+export const EARLIER_WORK: readonly EarlierWorkFinder[] = [findEarlierUpgrades, findEarlierSwitchover];

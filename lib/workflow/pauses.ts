@@ -7,17 +7,9 @@ import { approvalTimeout } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
 import { iso, SECOND } from '../core/time';
 import { isOpen, nextOpening, type WeeklyWindow } from '../core/window';
-import { type Disruption, type Draft, stepsOf } from './planning/draft';
-import type { Work } from './state';
-
-declare module './state' {
-  interface Work {
-    /** Nothing has been upgraded yet, so other rollouts may go on during the pause. */
-    readonly releaseLocks?: readonly string[];
-    readonly approval?: true;
-    readonly window?: { waitSeconds: number };
-  }
-}
+import type { Draft } from './planning/draft';
+import { changesAnything, type Disruption, nextDisruption, stepsOf, widestDisruption } from './planning/plan';
+import type { Work } from './work';
 
 /** What someone was asked to approve. A later plan that goes beyond it is put to them again. */
 export interface ApprovalScope {
@@ -77,8 +69,6 @@ function isWithin(planned: ApprovalScope, approved: ApprovalScope | undefined): 
   );
 }
 
-const changesAnything = (draft: Draft): boolean => stepsOf(draft).some(({ action }) => action !== 'skip-task');
-
 export interface PauseInput {
   request: RolloutRequest;
   draft: Draft;
@@ -102,10 +92,11 @@ export function decidePause({ request, draft, lastDisruptionAt, now, ...before }
   const hasUsedWindow = lastDisruptionAt !== undefined && lastDisruptionAt > (before.pauses.lastWindowWaitAt ?? 0);
   const pauses: Pauses = { ...before.pauses, window, ...(hasUsedWindow && { windowsWaited: 0, beganInWindow: false }) };
   const scope = scopeOf(draft);
+  const disruption = nextDisruption(draft.plan);
   const approval = isWithin(scope, pauses.approvalScope) ? before.approval : undefined;
 
-  if (!approval && changesAnything(draft) && needsApproval(request, draft.disruption)) {
-    const plan = planWithin(stepsOf(draft), APPROVAL_PLAN_MAX_BYTES);
+  if (!approval && changesAnything(draft.plan) && needsApproval(request, disruption)) {
+    const plan = planWithin(stepsOf(draft.plan), APPROVAL_PLAN_MAX_BYTES);
     const pause: Pause = { for: 'approval', plan, timeoutSeconds: approvalTimeout(request) / SECOND };
     const wait = {
       pause,
@@ -114,8 +105,8 @@ export function decidePause({ request, draft, lastDisruptionAt, now, ...before }
     } as const;
     return { pauses: { ...pauses, approvalScope: scope }, approval, wait };
   }
-  if (!isWindowShut(window, draft.disruption, now)) {
-    const isFirstOpening = pauses.windowsWaited === 0 && draft.disruption !== undefined;
+  if (!isWindowShut(window, disruption, now)) {
+    const isFirstOpening = pauses.windowsWaited === 0 && disruption !== undefined;
     return { pauses: { ...pauses, beganInWindow: pauses.beganInWindow ?? (isFirstOpening || undefined) }, approval };
   }
 
@@ -145,15 +136,12 @@ export function describePauses(
   draft: Draft,
   now: number,
 ): { pauses: string[]; warnings: string[] } {
-  if (!changesAnything(draft) || request.trial) return { pauses: [], warnings: [] };
-  const operations = draft.upgrade?.upgradePath.versionSteps.flatMap((step) => step.operations) ?? [];
-  const widest = operations.some(({ role }) => role === 'primary')
-    ? 'primary'
-    : (operations[0]?.role ?? draft.disruption);
+  if (!changesAnything(draft.plan) || request.trial) return { pauses: [], warnings: [] };
+  const widest = widestDisruption(draft.plan);
+  const { outage = "the primary's reboot", heldByWindow = 'Reboots start' } = draft.strategy ?? {};
   const pauses: string[] = [];
   if (needsApproval(request, undefined)) pauses.push('It waits for approval before the first change.');
-  else if (request.approval && draft.switchover) pauses.push('It waits for approval before the switchover.');
-  else if (needsApproval(request, widest)) pauses.push("It waits for approval before the primary's upgrade.");
+  else if (needsApproval(request, widest)) pauses.push(`It waits for approval before ${outage}.`);
   else if (request.approval) pauses.push('It asks for no approval, since the primary needs no upgrade.');
 
   const window = widest && windowOf(request, draft.tree);
@@ -161,7 +149,7 @@ export function describePauses(
   const when = request.window === 'maintenance' ? 'the maintenance window' : `${window.weekly} (${window.timeZone})`;
   const opensAt = nextOpening(window, now);
   return {
-    pauses: [...pauses, `${draft.switchover ? 'The switchover starts' : 'Upgrades start'} only in ${when}.`],
+    pauses: [...pauses, `${heldByWindow} only in ${when}.`],
     warnings: opensAt > now ? [`The window is shut until ${iso(opensAt)}; a real run would wait for it.`] : [],
   };
 }

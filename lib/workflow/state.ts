@@ -8,6 +8,9 @@ import type { RolloutRequest } from '../core/request/schema';
 import type { Settings } from '../core/settings';
 import type { TaskAim } from '../core/tasks/aim';
 import type { Pauses } from './pauses';
+import type { Work, WorkName } from './work';
+
+export type { EarlierUpgrades, Work, WorkName } from './work';
 
 /** After "Read request". */
 export interface Requested {
@@ -43,17 +46,6 @@ export interface Subject {
   /** The database that the request named, once `named` is a trial's copy of it. */
   readonly copyOf?: DatabaseKey;
 }
-
-/**
- * One item for each part of the graph that has something to do, which is the fact that its Choice asks about.
- * A capability adds its own item with `declare module`, in its `decisions.ts`.
- */
-export interface Work {
-  /** This plan does not finish the rollout, or is out of date. */
-  readonly anotherPlan?: true;
-}
-
-export type WorkName = Exclude<keyof Work, 'anotherPlan'>;
 
 /** What the wait loop keeps between polls. */
 export interface Polling {

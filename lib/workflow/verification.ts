@@ -3,16 +3,12 @@ import { type Database, type DatabaseKey, type Databases, labelOf } from '../cor
 import { describeFailedGroup, describeReplication, isReplicationBroken, isStuck } from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
 import type { Journal, Unverified } from '../core/journal';
+import { keptDatabases } from '../core/plan/checks';
 import { accepts } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
 import { MINUTE } from '../core/time';
-
-declare module './state' {
-  interface Work {
-    /** `isFinal`: no further upgrade follows. */
-    readonly verify?: { version: string; isFinal: boolean };
-  }
-}
+import type { PlannedUpgrade } from './planning/draft';
+import type { Work } from './work';
 
 /** How long a database may look wrong, with no word from RDS, before that counts as a failure. */
 export const GRACE_MS = 10 * MINUTE;
@@ -64,6 +60,23 @@ export function unverifiedVersion(
 ): string | undefined {
   const open = Object.entries(unverified).filter(([named, entry]) => databases.has(named) && isDueFor(request, entry));
   return newestFirst(open.map(([, { version }]) => version)).at(-1);
+}
+
+/**
+ * The verification that must come before anything new: that of an upgrade which every database has taken.
+ * One that reached only some of them is verified with the upgrade that takes the rest.
+ */
+export function verificationDue(
+  journal: Journal,
+  { tree, upgradePath }: PlannedUpgrade,
+  request: RolloutRequest,
+): Work['verify'] {
+  const version = unverifiedVersion(journal, tree.databases, request);
+  const { target, versionSteps } = upgradePath;
+  if (!version || !target) return undefined;
+  if (versionSteps.length === 0) return { version: target, isFinal: true };
+  const isAnyBehind = keptDatabases(tree, upgradePath).some((database) => isBelow(database.version, version));
+  return isAnyBehind ? undefined : { version, isFinal: false };
 }
 
 /** Why a database that is ready on the new version does not count as done yet. */

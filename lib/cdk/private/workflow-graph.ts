@@ -1,13 +1,15 @@
 import { Condition, type IChainable } from 'aws-cdk-lib/aws-stepfunctions';
-import { followEarlierSwitchover, upgradeByBlueGreen } from '../../features/blue-green/graph';
+import { createGreen, followEarlierSwitchover, switchOver } from '../../features/blue-green/graph';
 import { recordTiming } from '../../features/estimate/graph';
 import { rollOutFleet } from '../../features/fleet/graph';
-import { followEarlierUpgrades, upgradeInPlace } from '../../features/in-place/graph';
+import { applyGroups, followEarlierUpgrades, upgradePrimary, upgradeReplicas } from '../../features/in-place/graph';
 import { createParameterGroups } from '../../features/parameters/graph';
 import { takeSnapshot } from '../../features/snapshot/graph';
 import { runTasks, runTasksBeforeUpgrade, runTasksOnGreen } from '../../features/tasks/graph';
 import { makeTrialCopy } from '../../features/trial/graph';
-import type { Graph } from './graph';
+import type { Locked } from '../../workflow/state';
+import { type OrderedWork, WORK_ORDER } from '../../workflow/work';
+import type { Graph, Piece } from './graph';
 import { PLAN } from './plan-permissions';
 import { askedFor, pauseIfNeeded, readRequest, verify } from './shared-graph';
 
@@ -28,15 +30,27 @@ export function drawWorkflow(graph: Graph, settings: string): IChainable {
     .next(followEarlierUpgrades(graph))
     .next(followEarlierSwitchover(graph))
     .next(graph.poll(PLAN, 'plan', { title: 'Plan and check', done: 'Plan made?', wait: 'Wait for statuses to clear' }))
-    .next(pauseIfNeeded(graph))
-    .next(runTasksBeforeUpgrade(graph))
-    .next(createParameterGroups(graph))
-    .next(takeSnapshot(graph))
-    .next(upgradeInPlace(graph))
-    .next(upgradeByBlueGreen(graph, runTasksOnGreen))
-    .next(verify(graph))
-    .next(recordTiming(graph))
-    .next(runTasks(graph))
+    .next(doPlannedWork(graph))
     .next(graph.leaveIf('More to do?', Condition.isPresent('$.work.anotherPlan'), takeLock))
     .next(finish).chain;
+}
+
+/** The pause that a plan calls for, or else its work, in the order by which the plan itself is sorted. */
+function doPlannedWork(graph: Graph): Piece<Locked> {
+  const pause = pauseIfNeeded(graph);
+  const pieces: Record<OrderedWork, Piece<Locked> | undefined> = {
+    tasksBeforeUpgrade: runTasksBeforeUpgrade(graph),
+    parameterGroups: createParameterGroups(graph),
+    snapshot: takeSnapshot(graph),
+    replicas: upgradeReplicas(graph),
+    primary: upgradePrimary(graph),
+    groups: applyGroups(graph),
+    green: createGreen(graph),
+    tasksOnGreen: graph.settings.blueGreen ? runTasksOnGreen(graph) : undefined,
+    switchover: switchOver(graph),
+    verify: verify(graph),
+    timing: recordTiming(graph),
+    tasks: runTasks(graph),
+  };
+  return WORK_ORDER.reduce((chain, name) => chain.next(pieces[name]), pause);
 }

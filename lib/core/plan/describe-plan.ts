@@ -1,4 +1,4 @@
-import { type Database, labelOf, lookUp, type Tree } from '../databases/database';
+import { type Database, type DatabaseKey, labelOf, lookUp, type Tree } from '../databases/database';
 import { majorOf } from '../databases/versions';
 import type { PendingGroups } from '../journal';
 import type { PlanStep } from '../result';
@@ -13,38 +13,40 @@ export interface UpgradeOutline {
   pendingGroups: PendingGroups;
 }
 
-/** The upgrades as people and tools read them: each step in order, and what goes down during it. */
-export const describeUpgrades = (upgrade: UpgradeOutline, homeRegion: string): PlanStep[] => [
-  ...upgradeSteps(upgrade, homeRegion),
-];
+/** For each version on the path, its upgrades and groups as people and tools read them, with what goes down. */
+export function describeVersionSteps(
+  { tree, upgradePath, pendingGroups }: UpgradeOutline,
+  homeRegion: string,
+): Record<'replicas' | 'primary' | 'groups', PlanStep[]>[] {
+  return upgradePath.versionSteps.map((versionStep, index) => {
+    const before = upgradePath.versionSteps.slice(0, index).reduce(treeAfter, tree);
+    const upgradesOf = (role: Operation['role']): PlanStep[] =>
+      versionStep.operations
+        .filter((operation) => operation.role === role)
+        .map((operation) => upgradeStep(operation, versionStep.version, before, homeRegion));
+    const groups = groupSteps(groupsOn(versionStep, before, pendingGroups));
+    return { replicas: upgradesOf('replica'), primary: upgradesOf('primary'), groups };
+  });
+}
 
-function* upgradeSteps({ tree, upgradePath, pendingGroups }: UpgradeOutline, homeRegion: string): Generator<PlanStep> {
-  const label = (key: string): string => labelOf(key, homeRegion);
-  let current = tree;
-  for (const versionStep of upgradePath.versionSteps) {
-    for (const operation of versionStep.operations) {
-      const [lead, ...alsoUpgraded] = lookUp(current.databases, upgradedBy(operation));
-      if (!lead) continue;
-      const carries = alsoUpgraded.length > 0 ? alsoUpgraded.map(({ key }) => label(key)) : undefined;
-      const downtime = downtimeOf(operation, lead, alsoUpgraded);
-      yield {
-        action: 'upgrade',
-        name: label(lead.key),
-        from: lead.version,
-        to: versionStep.version,
-        isMajor: operation.isMajor,
-        carries,
-        downtime,
-      };
-    }
-    const groups = groupsOn(versionStep, current, pendingGroups);
-    if (groups.length > 0) yield groupStep(groups);
-    current = treeAfter(current, versionStep);
-  }
-  const stillPending = Object.values(pendingGroups).flatMap(({ parameter }) =>
-    parameter?.due ? [parameter.byMajor[parameter.due.major] ?? []].flat() : [],
-  );
-  if (upgradePath.versionSteps.length === 0 && stillPending.length > 0) yield groupStep(stillPending);
+/** The parameter groups that some databases must still be given, after an upgrade that they have taken. */
+export function describeGroupChanges(pendingGroups: PendingGroups, keys: readonly DatabaseKey[]): PlanStep[] {
+  const changes = keys.map((key) => pendingGroups[key]?.parameter);
+  return groupSteps(changes.flatMap((change) => (change?.due && change.byMajor[change.due.major]) ?? []));
+}
+
+function upgradeStep(operation: Operation, version: string, tree: Tree, homeRegion: string): PlanStep {
+  const [lead, ...alsoUpgraded] = lookUp(tree.databases, upgradedBy(operation));
+  if (!lead) throw new Error(`${operation.database} is to be upgraded, but is not in the replica tree`);
+  return {
+    action: 'upgrade',
+    name: labelOf(lead.key, homeRegion),
+    from: lead.version,
+    to: version,
+    isMajor: operation.isMajor,
+    carries: alsoUpgraded.length > 0 ? alsoUpgraded.map(({ key }) => labelOf(key, homeRegion)) : undefined,
+    downtime: downtimeOf(operation, lead, alsoUpgraded),
+  };
 }
 
 function groupsOn(versionStep: VersionStep, tree: Tree, pendingGroups: PendingGroups): string[] {
@@ -54,9 +56,10 @@ function groupsOn(versionStep: VersionStep, tree: Tree, pendingGroups: PendingGr
   );
 }
 
-function groupStep(groups: string[]): PlanStep {
+function groupSteps(groups: string[]): PlanStep[] {
+  if (groups.length === 0) return [];
   const downtime = 'a reboot of each database on which the group ends pending-reboot, replicas first';
-  return { action: 'apply-groups', name: formatList([...new Set(groups)], 5), downtime };
+  return [{ action: 'apply-groups', name: formatList([...new Set(groups)], 5), downtime }];
 }
 
 function downtimeOf({ role, isMajor }: Operation, lead: Database, alsoUpgraded: readonly Database[]): string {

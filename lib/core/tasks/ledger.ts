@@ -84,8 +84,8 @@ export interface PinnedTask {
 export interface DecisionContext {
   ledger: Ledger;
   force: readonly string[];
-  /** A task that this execution has already run to success never runs again. */
-  execution: string;
+  /** A task that this execution has already run to success never runs again. A dry run has none. */
+  execution?: string;
   /** The position of a task that is running already. Those before it have had their turn, even `always` ones. */
   resumeAt?: number;
 }
@@ -128,7 +128,7 @@ export function decideTasks(
 
 export function hasSucceededIn(
   entry: LedgerEntry | undefined,
-  execution: string,
+  execution: string | undefined,
 ): entry is LedgerEntry & Required<Pick<LedgerEntry, 'success'>> {
   return entry?.last.outcome.is === 'succeeded' && entry.last.launch.execution === execution;
 }

@@ -7,6 +7,7 @@ import { type DatabaseKey, type Databases, primaryOf } from '../../core/database
 import type { Finding } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { dueWork } from '../../workflow/planning/plan';
 import { logicalReplicationFinding, replicatesLogically } from './checks';
 import { describePartialSwitchover, resultAfter } from './result';
 import { isGreenServing, stayedOnBlue } from './switchover';
@@ -26,11 +27,11 @@ export async function readNames(
 }
 
 export async function checkTasksUnderLogicalReplication(
-  { tree, work, switchover }: Draft,
+  { tree, plan }: Draft,
   { aws }: PlanContext,
 ): Promise<Partial<Draft>> {
   const blue = tree && primaryOf(tree);
-  if (!tree || !blue?.engine.includes('postgres') || !work.tasks || switchover) return {};
+  if (!tree || !blue?.engine.includes('postgres') || !dueWork(plan).tasks) return {};
   const findings: Finding[] = [];
   for (const deployment of openDeploymentsOn(tree, await listDeployments(aws, blue.region))) {
     const keys = [deployment.source, deployment.target].map((arn) => keyOfMember(arn) ?? '');

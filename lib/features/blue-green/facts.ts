@@ -7,6 +7,7 @@ import { type Database, isDefaultGroup } from '../../core/databases/database';
 import { groupKey } from '../../core/plan/group-context';
 import { listDatabases } from '../../core/progress/database-rows';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
+import { hasUnfinishedUpgrade } from '../../workflow/planning/plan';
 import {
   adoptionFindings,
   consentFindings,
@@ -49,10 +50,10 @@ export async function planGreen(draft: Draft, context: PlanContext): Promise<Par
   const { tree, catalog, pendingGroups } = upgrade;
   const unsupported = [...unsupportedDatabase(tree.named)];
   if (unsupported.length > 0) return { findings: unsupported };
-  // An earlier upgrade in place has to be verified first, and another plan follows that.
-  if (draft.work.verify) return {};
 
   const plan = planBlueGreen(tree, target, catalog, pendingGroups);
+  // The checks wait until an earlier upgrade is finished, since its reboots can change what they find.
+  if (hasUnfinishedUpgrade(draft.plan) && !deployment) return { ...draftCreation(plan, tree, state), needed: [] };
   const findings = [
     ...topologyFindings(tree),
     ...versionFindings(tree, versionsOnPath(upgrade)),

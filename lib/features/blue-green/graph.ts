@@ -12,25 +12,22 @@ export function followEarlierSwitchover(graph: Graph): Piece<Locked> | undefined
   });
 }
 
-export function upgradeByBlueGreen(
-  graph: Graph,
-  runTasksOnGreen: (graph: Graph) => Piece<Locked>,
-): Piece<Locked> | undefined {
+export function createGreen(graph: Graph): Piece<Locked> | undefined {
   if (!graph.settings.blueGreen) return undefined;
-  return graph
-    .work(BLUE_GREEN, 'green', {
-      question: 'Green to create?',
-      title: 'Create green',
-      done: 'Green ready?',
-      wait: 'Wait for green',
-    })
-    .next(runTasksOnGreen(graph))
-    .next(
-      graph.work(BLUE_GREEN, 'switchover', {
-        question: 'Time to switch over?',
-        title: 'Switch over',
-        done: 'Switched over?',
-        wait: 'Wait for switchover',
-      }),
-    );
+  return graph.work(BLUE_GREEN, 'green', {
+    question: 'Green to create?',
+    title: 'Create green',
+    done: 'Green ready?',
+    wait: 'Wait for green',
+  });
+}
+
+export function switchOver(graph: Graph): Piece<Locked> | undefined {
+  if (!graph.settings.blueGreen) return undefined;
+  return graph.work(BLUE_GREEN, 'switchover', {
+    question: 'Time to switch over?',
+    title: 'Switch over',
+    done: 'Switched over?',
+    wait: 'Wait for switchover',
+  });
 }

@@ -2,13 +2,17 @@
 import type { BlueGreenPlan } from '../../core/databases/blue-green';
 import { lookUp, refOf, type Tree } from '../../core/databases/database';
 import { isSameMajor } from '../../core/databases/versions';
+import type { Journal } from '../../core/journal';
 import { switchoverTimeoutSeconds } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
-import type { PlanStep } from '../../core/result';
-import type { Draft, PlanContext, PlannedUpgrade } from '../../workflow/planning/draft';
-import type { Discovered } from '../../workflow/state';
+import type { Draft, PlanContext, PlannedUpgrade, Strategy } from '../../workflow/planning/draft';
+import { PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
+import type { Discovered, Subject } from '../../workflow/state';
+import { verificationDue } from '../../workflow/verification';
+import type { Work } from '../../workflow/work';
 import { compareDowntime, switchoverDowntime } from './downtime';
 import { type Observation, obstacleToGreen, twinsOf } from './green';
+import { isGreenServing } from './switchover';
 
 export interface GreenWork {
   plan: BlueGreenPlan;
@@ -22,39 +26,42 @@ export interface SwitchoverWork {
   goodPolls: number;
 }
 
-declare module '../../workflow/state' {
-  interface Work {
-    readonly green?: GreenWork;
-    readonly switchover?: SwitchoverWork;
-  }
-}
-
-declare module '../../workflow/planning/draft' {
-  interface Draft {
-    /** Set once green is ready, so that the switchover may follow its tasks. */
-    readonly readyGreen?: BlueGreenPlan;
-  }
-}
-
 export const versionsOnPath = ({ upgradePath }: PlannedUpgrade): string[] =>
   upgradePath.versionSteps.map(({ version }) => version);
 
-function stepsOf(plan: BlueGreenPlan, request: RolloutRequest, isMade: boolean): Draft['steps'] {
+export function findEarlierSwitchover({ blueGreen }: Journal, { named }: Subject): Work {
+  const isBlue = blueGreen?.plan.members.some(({ blueResourceId }) => blueResourceId === named?.resourceId);
+  return blueGreen && (!blueGreen.verified || isBlue) ? { earlierSwitchover: true } : {};
+}
+
+type Green = Extract<Strategy, { name: 'blue-green' }>['green'];
+
+/** The strategy, and what is left of it: green unless it is ready, then the switchover and its verification. */
+function draftFrom(green: Green, plan: BlueGreenPlan, request: RolloutRequest): Pick<Draft, 'strategy' | 'plan'> {
   const { engine, from, to, replication } = plan;
-  const [name = '', ...others] = plan.members.map(({ key }) => refOf(key).id);
-  const carries = others.length > 0 ? others : undefined;
-  const why = `by ${replication} replication${isMade ? `, adopting ${plan.name}` : ''}`;
-  const create: PlanStep = {
-    action: 'create-green',
-    name,
-    from,
-    to,
-    isMajor: !isSameMajor(engine, from, to),
-    carries,
-    why,
+  const [primary, ...others] = plan.members;
+  const carries = others.length > 0 ? others.map(({ key }) => refOf(key).id) : undefined;
+  const step = { name: refOf(primary.key).id, from, to, carries };
+  const exists = green.stage !== 'to-create';
+  const why = `by ${replication} replication${exists ? `, adopting ${plan.name}` : ''}`;
+  const create: PlanItem = {
+    name: 'green',
+    steps: [{ action: 'create-green', ...step, isMajor: !isSameMajor(engine, from, to), why }],
+    work: { plan, ...(exists && { exists }) },
+    summary: `The checks passed: a green on ${to} is to be ${exists ? 'adopted' : 'created'}.`,
   };
-  const downtime = switchoverDowntime(switchoverTimeoutSeconds(request));
-  return { upgrade: [create], switchover: [{ action: 'switchover', name, from, to, carries, downtime }] };
+  const isReady = green.stage === 'ready';
+  const switchover: PlanItem = {
+    name: 'switchover',
+    steps: [{ action: 'switchover', ...step, downtime: switchoverDowntime(switchoverTimeoutSeconds(request)) }],
+    work: isReady ? { plan, goodPolls: 0 } : PLANNED_LATER,
+    disrupts: 'primary',
+    summary: 'The checks passed, and green is ready.',
+  };
+  return {
+    strategy: { name: 'blue-green', green, outage: 'the switchover', heldByWindow: 'The switchover starts' },
+    plan: [...(isReady ? [] : [create]), switchover, { name: 'verify', steps: [], work: PLANNED_LATER }],
+  };
 }
 
 export function draftCreation(plan: BlueGreenPlan, tree: Tree, { request, progress }: Discovered): Partial<Draft> {
@@ -63,11 +70,8 @@ export function draftCreation(plan: BlueGreenPlan, tree: Tree, { request, progre
     fix: 'If a new green is wanted, start the request again.',
   };
   return {
-    startsUpgrade: true,
-    switchover: {},
+    ...draftFrom({ stage: 'to-create' }, plan, request),
     needed: [...tree.databases.values()],
-    steps: stepsOf(plan, request, false),
-    work: { green: { plan }, anotherPlan: true },
     findings: progress.blueGreen?.deployment === plan.name ? [deleted] : [],
   };
 }
@@ -79,12 +83,11 @@ export function draftAdoption(
   observation: Observation,
   { request, progress }: Discovered,
 ): Partial<Draft> {
-  const steps = stepsOf(plan, request, true);
   const twins = twinsOf(plan, observation);
   const [primary] = twins;
   const resourceId = primary?.green.resourceId;
   if (!primary || progress.blueGreen?.phase !== 'ready' || obstacleToGreen(plan, observation))
-    return { steps, switchover: { resourceId }, work: { green: { plan, exists: true }, anotherPlan: true } };
+    return draftFrom({ stage: 'to-adopt', resourceId }, plan, request);
 
   const [host = ''] = primary.green.endpoints;
   // A cluster's endpoints are its writer's, its readers', and then custom ones, which come in no fixed order.
@@ -93,22 +96,24 @@ export function draftAdoption(
       blue.endpoints.map((endpoint, index) => [endpoint, (index < 2 && green.endpoints[index]) || host]),
     ),
   );
-  return {
-    steps: { switchover: steps.switchover },
-    readyGreen: plan,
-    switchover: { resourceId, green: { host, endpoints: Object.fromEntries(endpoints) } },
-    work: { anotherPlan: true },
-  };
+  const aim = { host, endpoints: Object.fromEntries(endpoints) };
+  return draftFrom({ stage: 'ready', resourceId, aim }, plan, request);
 }
 
-/** It comes after the tasks' planner: the window and the approval are asked for only once green has passed its tasks. */
-export function planSwitchover({ readyGreen: plan, work }: Draft): Partial<Draft> {
-  return plan && !work.tasksOnGreen ? { disruption: 'primary', work: { switchover: { plan, goodPolls: 0 } } } : {};
+/** Once green has the production names, the tree is verified, whichever strategy the request has. */
+export function planVerificationOfSwitchover({ upgrade }: Draft, { state, journal }: PlanContext): Partial<Draft> {
+  const { blueGreen, unverified } = journal;
+  if (!upgrade || !blueGreen || !isGreenServing(blueGreen, upgrade.tree.databases)) return {};
+  const { members, to } = blueGreen.plan;
+  const work = verificationDue(journal, upgrade, state.request);
+  if (!work || unverified[members[0].key]?.version !== to) return {};
+  const summary = `Production is on ${to} since the switchover, and is to be verified.`;
+  return { plan: [{ name: 'verify', round: ROUND.unfinished, steps: [], work, summary }] };
 }
 
 /** For dry runs, under either strategy. */
-export function planDowntime({ upgrade }: Draft, { state, execution }: PlanContext): Partial<Draft> {
-  if (!upgrade || execution !== '') return {};
+export function planDowntime({ upgrade }: Draft, { state, run }: PlanContext): Partial<Draft> {
+  if (!upgrade || !run.isDry) return {};
   const downtime = compareDowntime(upgrade.tree, versionsOnPath(upgrade), switchoverTimeoutSeconds(state.request));
   return { progress: { downtime } };
 }

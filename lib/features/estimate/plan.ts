@@ -1,17 +1,21 @@
 import { type DatabaseKey, primaryOf } from '../../core/databases/database';
 import { isBelow } from '../../core/databases/versions';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { dueWork } from '../../workflow/planning/plan';
 import { estimateOf } from './decisions';
 
-declare module '../../workflow/state' {
-  interface Work {
-    /** The primary's upgrade in this plan is to be timed. `rows` are the databases that may show its times. */
-    readonly timing?: { rows: DatabaseKey[]; engine: string; from: string; to: string; isFinal: boolean };
-  }
+/** The primary's upgrade in this plan is to be timed. */
+export interface TimingWork {
+  /** The databases that may show the upgrade's times. */
+  rows: DatabaseKey[];
+  engine: string;
+  from: string;
+  to: string;
+  isFinal: boolean;
 }
 
 /** A dry run gets the estimate, and a real run times its upgrade for the next one. */
-export function planEstimate({ upgrade, work }: Draft, { state, timings }: PlanContext): Partial<Draft> {
+export function planEstimate({ upgrade, plan }: Draft, { state, timings }: PlanContext): Partial<Draft> {
   if (!upgrade) return {};
   const primary = primaryOf(upgrade.tree);
   const path = upgrade.upgradePath.versionSteps
@@ -20,7 +24,7 @@ export function planEstimate({ upgrade, work }: Draft, { state, timings }: PlanC
   const [to] = path;
   if (!to) return {};
   const isFinal = path.length === 1;
-  const isTimed = work.primary && (isFinal || state.subject.copy);
+  const isTimed = dueWork(plan).primary && (isFinal || state.subject.copy);
   const timing = {
     rows: [primary.key, upgrade.tree.named.key],
     engine: primary.engine,
@@ -30,6 +34,6 @@ export function planEstimate({ upgrade, work }: Draft, { state, timings }: PlanC
   };
   return {
     progress: timings ? { estimate: estimateOf({ primary, path }, timings) } : {},
-    work: isTimed ? { timing } : {},
+    plan: isTimed ? [{ name: 'timing', steps: [], work: timing }] : [],
   };
 }

@@ -21,16 +21,6 @@ import { duration } from '../../core/time';
 import { GRACE_MS } from '../../workflow/verification';
 import type { Watch } from './verdict';
 
-declare module '../../workflow/state' {
-  interface Work {
-    readonly replicas?: UpgradesWork;
-    readonly primary?: UpgradesWork;
-  }
-  interface EarlierUpgrades {
-    readonly operations?: readonly OperationProgress[];
-  }
-}
-
 /** The modify calls that take the replicas, or the primary, to one version. */
 export interface UpgradesWork {
   version: string;

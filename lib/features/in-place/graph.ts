@@ -11,28 +11,29 @@ export function followEarlierUpgrades(graph: Graph): Piece<Locked> {
   });
 }
 
-export function upgradeInPlace(graph: Graph): Piece<Locked> {
-  return graph
-    .work(IN_PLACE, 'replicas', {
-      question: 'Replicas to upgrade?',
-      title: 'Upgrade replicas',
-      done: 'Replicas done?',
-      wait: 'Wait for replicas',
-    })
-    .next(
-      graph.work(IN_PLACE, 'primary', {
-        question: 'Primary to upgrade?',
-        title: 'Upgrade primary',
-        done: 'Primary done?',
-        wait: 'Wait for primary',
-      }),
-    )
-    .next(
-      graph.work(IN_PLACE, 'groups', {
-        question: 'Groups to apply?',
-        title: 'Apply parameter groups',
-        done: 'Groups in force?',
-        wait: 'Wait for groups',
-      }),
-    );
+export function upgradeReplicas(graph: Graph): Piece<Locked> {
+  return graph.work(IN_PLACE, 'replicas', {
+    question: 'Replicas to upgrade?',
+    title: 'Upgrade replicas',
+    done: 'Replicas done?',
+    wait: 'Wait for replicas',
+  });
+}
+
+export function upgradePrimary(graph: Graph): Piece<Locked> {
+  return graph.work(IN_PLACE, 'primary', {
+    question: 'Primary to upgrade?',
+    title: 'Upgrade primary',
+    done: 'Primary done?',
+    wait: 'Wait for primary',
+  });
+}
+
+export function applyGroups(graph: Graph): Piece<Locked> {
+  return graph.work(IN_PLACE, 'groups', {
+    question: 'Groups to apply?',
+    title: 'Apply parameter groups',
+    done: 'Groups in force?',
+    wait: 'Wait for groups',
+  });
 }

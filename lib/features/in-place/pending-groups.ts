@@ -6,12 +6,6 @@ import { type Operation, upgradedBy } from '../../core/plan/version-step';
 import type { DatabaseResult } from '../../core/result';
 import type { Disruption } from '../../workflow/planning/draft';
 
-declare module '../../workflow/state' {
-  interface Work {
-    readonly groups?: GroupsWork;
-  }
-}
-
 export interface GroupsWork {
   atOnce: number;
   /** The database that takes the writes, with its members. */

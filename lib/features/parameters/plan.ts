@@ -10,21 +10,12 @@ export interface ParameterGroupsWork {
   usableAt: number;
 }
 
-declare module '../../workflow/state' {
-  interface Work {
-    readonly parameterGroups?: ParameterGroupsWork;
-  }
-}
-
 const HAND_OVER =
   'Terraform and CloudFormation do not know the carried parameter groups, and would try to attach the old ones. ' +
   '"rds-rollout plan --format terraform" prints them beforehand, and "rds-rollout report" afterwards.';
 
 /** The groups of every major are made before the first upgrade, so that a value which RDS refuses stops nothing halfway. */
-export function planParameterGroups(
-  { carried, startsUpgrade, switchover }: Draft,
-  { state }: PlanContext,
-): Partial<Draft> {
+export function planParameterGroups({ carried }: Draft, { state }: PlanContext): Partial<Draft> {
   if (!carried?.groups.length) return {};
   const steps = carried.groups
     .filter((group) => carried.unready.includes(groupKey(group)))
@@ -36,11 +27,9 @@ export function planParameterGroups(
         why: countSettings(group),
       }),
     );
-  // A green that exists already gets a new group too, if blue's settings have changed since it was made.
-  const isDue = startsUpgrade || switchover !== undefined;
+  const work = { keys: [...carried.unready], usableAt: 0 };
   return {
-    steps: { 'parameter-groups': steps },
-    work: isDue && steps.length > 0 ? { parameterGroups: { keys: [...carried.unready], usableAt: 0 } } : {},
+    plan: steps.length > 0 ? [{ name: 'parameterGroups', steps, work }] : [],
     warnings: [HAND_OVER],
   };
 }

@@ -5,17 +5,18 @@ import { wantsSnapshot } from '../../core/plan/upgrade-plan';
 import { hasBegunUpgrading } from '../../core/progress/database-rows';
 import { needsApproval } from '../../workflow/pauses';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { nextDisruption } from '../../workflow/planning/plan';
 import { isFresh, isSnapshotFor } from './decisions';
 
-declare module '../../workflow/state' {
-  interface Work {
-    /** `creating` is the name of the snapshot that this execution is waiting for. */
-    readonly snapshot?: { database: DatabaseKey; target: string; creating?: string };
-  }
+export interface SnapshotWork {
+  database: DatabaseKey;
+  target: string;
+  /** The name of the snapshot that this execution is waiting for. */
+  creating?: string;
 }
 
 export function planSnapshot(
-  { upgrade, startsUpgrade, disruption, deployment }: Draft,
+  { upgrade, plan, deployment }: Draft,
   { state, journal, now }: PlanContext,
 ): Partial<Draft> {
   const target = upgrade?.upgradePath.target;
@@ -32,18 +33,15 @@ export function planSnapshot(
     polling.finishedWork.includes('snapshot') &&
     (isFresh(taken, now) || hasBegunUpgrading(progress.databases));
   // An approver must see the snapshot that may follow the answer.
-  const willAsk = !progress.approval && needsApproval(request, disruption);
+  const willAsk = !progress.approval && needsApproval(request, nextDisruption(plan));
   if ((stillServes && !willAsk) || deployment || !wantsSnapshot(request, upgrade.tree, upgrade.upgradePath))
     return seen;
   const why =
     taken && isFresh(taken, now)
       ? `only if ${taken.name}, which is reused otherwise, is over an hour old by then`
       : undefined;
-  return {
-    ...seen,
-    steps: { snapshot: [{ action: 'snapshot', name: labelOf(primary.key, place.region), why }] },
-    work: startsUpgrade ? { snapshot: { database: primary.key, target } } : {},
-  };
+  const steps = [{ action: 'snapshot', name: labelOf(primary.key, place.region), why }] as const;
+  return { ...seen, plan: [{ name: 'snapshot', steps, work: { database: primary.key, target } }] };
 }
 
 /** Notes the primary's groups and network until its upgrade begins, since the upgrade replaces some of them. */

@@ -3,6 +3,7 @@ import { ledgerKey } from '../../core/tasks/ledger';
 import { stopCommand } from '../../core/tasks/outcome';
 import { familyOfTask, revisionOf } from '../../core/tasks/task-spec';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
+import { hasUnfinishedUpgrade, nextDisruption } from '../../workflow/planning/plan';
 import type { PlannedTask } from './decisions';
 
 /**
@@ -45,9 +46,9 @@ export function* tasksStillRunning(
   draft: Draft,
   { runningTasks, state }: PlanContext,
 ): Generator<Finding> {
-  const disrupts = hasUpgradeLeft(draft) || draft.disruption !== undefined;
+  const disrupts = hasUpgradeLeft(draft) || nextDisruption(draft.plan) !== undefined;
   const [first] = due;
-  const comesFirst = { tasksBeforeUpgrade: draft.startsUpgrade, tasksOnGreen: true, tasks: !disrupts };
+  const comesFirst = { tasksBeforeUpgrade: !hasUnfinishedUpgrade(draft.plan), tasksOnGreen: true, tasks: !disrupts };
   const adopted = first && comesFirst[first.phase] ? first.adopts : undefined;
   for (const launch of disrupts || first ? runningTasks.filter((running) => running !== adopted) : []) {
     yield {

@@ -15,15 +15,7 @@ import {
 import { overridesDigest, type TaskSpec } from '../../core/tasks/task-spec';
 import { iso } from '../../core/time';
 import { ledgerIdOf } from '../../workflow/ledger-id';
-import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
-
-declare module '../../workflow/state' {
-  interface Work {
-    readonly tasksBeforeUpgrade?: TasksWork;
-    readonly tasksOnGreen?: TasksWork;
-    readonly tasks?: TasksWork;
-  }
-}
+import { type Draft, greenOf, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 
 export type Phase = 'tasksBeforeUpgrade' | 'tasksOnGreen' | 'tasks';
 
@@ -51,19 +43,20 @@ export function fingerprintOf(spec: TaskSpec, taskDefinition: string, against: T
   return { taskDefinition, overrides: overridesDigest(spec), ...against };
 }
 
-function phaseOf({ when }: TaskSpec, { switchover }: Draft): Phase {
+function phaseOf({ when }: TaskSpec, draft: Draft): Phase {
   if (when === 'before-upgrade') return 'tasksBeforeUpgrade';
-  return when === 'before-switchover' && switchover ? 'tasksOnGreen' : 'tasks';
+  return when === 'before-switchover' && greenOf(draft) ? 'tasksOnGreen' : 'tasks';
 }
 
 /** The database as each phase will find it. */
-export function databaseIn(phase: Phase, { tree, upgrade, switchover, progress }: Draft): TasksWork['against'] {
+export function databaseIn(phase: Phase, draft: Draft): TasksWork['against'] {
+  const { tree, upgrade, progress } = draft;
   if (!tree) return {};
   const { resourceId, version } = tree.named;
   const isUpgraded =
     phase !== 'tasksBeforeUpgrade' && ['waiting', 'upgrading'].includes(progress.databases?.[0]?.status ?? '');
   return {
-    resourceId: phase === 'tasksOnGreen' ? switchover?.resourceId : resourceId,
+    resourceId: phase === 'tasksOnGreen' ? greenOf(draft)?.resourceId : resourceId,
     engineVersion: isUpgraded || phase === 'tasksOnGreen' ? upgrade?.upgradePath.target : version,
   };
 }
@@ -79,7 +72,7 @@ export function planEachTask(
   draft: Draft,
   context: PlanContext,
 ): PlannedTask[] {
-  const { state, ledger, execution, runningTasks } = context;
+  const { state, ledger, run, runningTasks } = context;
   const ordered = specs.toSorted(
     (a, b) => Number(b.when === 'before-switchover') - Number(a.when === 'before-switchover'),
   );
@@ -103,7 +96,7 @@ export function planEachTask(
     const decisions =
       phase === 'tasksBeforeUpgrade'
         ? tasks.map(({ spec }, index) => decideBeforeUpgrade(spec.name, index - resumeAt, draft, context))
-        : decideTasks(tasks, { ledger, force: state.request.force ?? [], execution, resumeAt });
+        : decideTasks(tasks, { ledger, force: state.request.force ?? [], execution: run.execution, resumeAt });
     return all.map((task) => {
       const index = tasks.indexOf(task);
       const leftOut = {
@@ -132,7 +125,8 @@ function decideBeforeUpgrade(name: string, afterAdopted: number, draft: Draft, {
   if (hasBegun || state.polling.finishedWork.includes('tasksBeforeUpgrade'))
     return { name, runs: false, why: 'it runs only before the first change' };
   if (!hasUpgradeLeft(draft)) return { name, runs: false, why: 'nothing is to be upgraded' };
-  if (draft.switchover && !draft.startsUpgrade) return { name, runs: false, why: 'green has been made already' };
+  const green = greenOf(draft);
+  if (green && green.stage !== 'to-create') return { name, runs: false, why: 'green has been made already' };
   if (afterAdopted < 0) return { name, runs: false, why: 'it ran before the task that is still running' };
   return {
     name,
@@ -152,13 +146,13 @@ export function successOf({ last: { launch, endedAt } }: LedgerEntry): Partial<T
 }
 
 /** A task's row in the result. One that this execution has already run shows that run. */
-export function rowOf({ spec, fingerprint, runs, why }: PlannedTask, { ledger, execution }: PlanContext): TaskResult {
+export function rowOf({ spec, fingerprint, runs, why }: PlannedTask, { ledger, run }: PlanContext): TaskResult {
   const entry = ledger.get(ledgerKey(spec));
   return {
     name: spec.name,
     taskDefinition: fingerprint.taskDefinition,
     status: runs ? 'waiting' : 'skipped',
     why,
-    ...(!runs && hasSucceededIn(entry, execution) && successOf(entry)),
+    ...(!runs && hasSucceededIn(entry, run.execution) && successOf(entry)),
   };
 }

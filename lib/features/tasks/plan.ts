@@ -3,7 +3,8 @@ import type { PlanStep } from '../../core/result';
 import type { TaskAim } from '../../core/tasks/aim';
 import { MINUTE } from '../../core/time';
 import { fitsInHistory, pollsReservedForTasks } from '../../workflow/pacing';
-import type { Delay, Draft, PlanContext } from '../../workflow/planning/draft';
+import { type Delay, type Draft, greenOf, type PlanContext } from '../../workflow/planning/draft';
+import { PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
 import { overtakenTasks, tasksInDoubt, tasksStillRunning } from './checks';
 import { databaseIn, type Phase, type PlannedTask, rowOf, type TasksWork } from './decisions';
 
@@ -11,40 +12,34 @@ import { databaseIn, type Phase, type PlannedTask, rowOf, type TasksWork } from 
 const NEW_WRITER_MS = 30 * MINUTE;
 
 /** Where a phase's tasks connect, if not to production. Before green exists, production stands in for the checks. */
-export function aimOf(phase: Phase, { tree, switchover }: Draft, { state }: PlanContext): TaskAim | undefined {
+export function aimOf(phase: Phase, draft: Draft, { state }: PlanContext): TaskAim | undefined {
+  const { tree } = draft;
   if (phase !== 'tasksOnGreen' || !tree) return state.subject.copy;
   const own = [...tree.databases.values()].flatMap(({ endpoints }) => endpoints);
   const { host = '', endpoints = Object.fromEntries(own.map((endpoint) => [endpoint, endpoint])) } =
-    switchover?.green ?? {};
+    greenOf(draft)?.aim ?? {};
   return { host, endpoints };
 }
 
-/** What the tasks add to a plan: its steps, its work and their rows. */
+/** What the tasks add to a plan: an item for each phase, and their rows. */
 export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context: PlanContext): Partial<Draft> {
   const { request } = context.state;
   const due = tasks.filter(({ runs }) => runs);
   const rows = (request.tasks ?? []).flatMap(({ name }) =>
     tasks.filter((task) => task.name === name).map((task) => rowOf(task, context)),
   );
-  const stepsIn = (phase: Phase): PlanStep[] =>
-    tasks
-      .filter((task) => task.phase === phase)
-      .map(({ name, runs, why }) => ({ action: runs ? 'run-task' : 'skip-task', name, why }));
-  const isNow: Record<Phase, boolean | undefined> = {
-    tasksBeforeUpgrade: draft.startsUpgrade,
-    tasksOnGreen: draft.switchover?.green !== undefined,
-    tasks: !draft.work.anotherPlan && !draft.switchover,
-  };
-  const phases = [...new Set(due.map(({ phase }) => phase))].filter((phase) => isNow[phase]);
+  const phases = [...new Set(tasks.map(({ phase }) => phase))];
   const tree = due.length > 0 ? draft.tree : undefined;
   return {
     progress: { tasks: rows, ...(hasLaunchedAny(context) && { hasChanged: true }) },
-    steps: {
-      'tasks-before': stepsIn('tasksBeforeUpgrade'),
-      'tasks-on-green': stepsIn('tasksOnGreen'),
-      'tasks-after': stepsIn('tasks'),
-    },
-    work: Object.fromEntries(phases.map((phase) => [phase, workFor(phase, due, draft, context)])),
+    plan: phases.map((phase) =>
+      itemFor(
+        phase,
+        tasks.filter((task) => task.phase === phase),
+        draft,
+        context,
+      ),
+    ),
     needed: tree ? servingTasks(tree) : [],
     delays: tree ? waitForWriter(tree) : [],
     findings: [...overtakenTasks(due, context), ...tasksInDoubt(due), ...tasksStillRunning(due, draft, context)],
@@ -57,9 +52,22 @@ export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context:
 }
 
 /** An abort directly after a launch leaves an execution's own task only in the journal, and then in the ledger. */
-function hasLaunchedAny({ runningTasks, ledger, execution }: PlanContext): boolean {
+function hasLaunchedAny({ runningTasks, ledger, run }: PlanContext): boolean {
   const ended = [...ledger.values()].flatMap(({ last }) => (last.outcome.is === 'not-started' ? [] : last.launch));
-  return [...runningTasks, ...ended].some((launch) => launch.execution === execution);
+  return [...runningTasks, ...ended].some((launch) => launch.execution === run.execution);
+}
+
+function itemFor(phase: Phase, tasks: readonly PlannedTask[], draft: Draft, context: PlanContext): PlanItem {
+  const round = phase === 'tasks' ? ROUND.last : ROUND.first;
+  const due = tasks.filter(({ runs }) => runs);
+  if (due.length === 0)
+    return { name: phase, round, steps: tasks.map(({ name, why }) => ({ action: 'skip-task', name, why })) };
+  const steps = tasks.map(({ name, runs, why }): PlanStep => ({ action: runs ? 'run-task' : 'skip-task', name, why }));
+  const work = workFor(phase, due, draft, context);
+  if (phase !== 'tasksOnGreen') return { name: phase, round, steps, work };
+  // Nobody is asked to approve a switchover, and no window is waited for, until green has passed its tasks.
+  const summary = 'The checks passed, and green is ready.';
+  return { name: phase, steps, work: greenOf(draft)?.aim ? work : PLANNED_LATER, thenPlanAgain: true, summary };
 }
 
 function workFor(phase: Phase, due: readonly PlannedTask[], draft: Draft, context: PlanContext): TasksWork {
@@ -68,10 +76,10 @@ function workFor(phase: Phase, due: readonly PlannedTask[], draft: Draft, contex
   const variables = named && {
     ROLLOUT_FROM_VERSION: phase === 'tasks' ? named.from : named.to,
     ROLLOUT_TO_VERSION: draft.upgrade?.upgradePath.target ?? named.to,
-    ROLLOUT_STRATEGY: draft.switchover ? 'blue-green' : 'in-place',
+    ROLLOUT_STRATEGY: draft.strategy?.name ?? 'in-place',
   };
   return {
-    names: due.filter((task) => task.phase === phase).map(({ name }) => name),
+    names: due.map(({ name }) => name),
     notBefore: phase === 'tasksBeforeUpgrade' ? context.now : 0,
     variables: phase === 'tasks' && !aim ? undefined : variables,
     aim,

@@ -11,12 +11,6 @@ import type { RolloutRequest } from '../../core/request/schema';
 import type { TaskAim } from '../../core/tasks/aim';
 import { iso } from '../../core/time';
 
-declare module '../../workflow/state' {
-  interface Work {
-    readonly copy?: CopyWork;
-  }
-}
-
 export interface CopyWork {
   spec: CopySpec;
   /** Every endpoint of production, which no task of the trial may be given. */

@@ -2,6 +2,7 @@ import { listSnapshots } from '../../aws/rds-snapshot-listing';
 import { discoverTree } from '../../aws/rds-tree';
 import { primaryOf, type Tree } from '../../core/databases/database';
 import { emptyJournal } from '../../core/journal';
+import { changesDatabases } from '../../core/request/changes-databases';
 import type { RolloutRequest } from '../../core/request/schema';
 import { addToDraft, type Draft, draftPlan, type PlanContext, type Planner } from '../../workflow/planning/draft';
 import { rediscover } from '../../workflow/subject-facts';
@@ -20,12 +21,12 @@ export function allowingTrials(planners: readonly Planner[]): Planner {
 
 /** Whatever would refuse the real run refuses the trial too, before anything is restored. */
 async function planTrial(planners: readonly Planner[], context: PlanContext): Promise<Partial<Draft>> {
-  const { aws, state, execution } = context;
+  const { aws, state, run } = context;
   const tree = await wholeTree(context);
   if (!tree) throw new Error('a trial has no database');
   const source = primaryOf(tree);
   const snapshots = source.hasBackups ? [] : await listSnapshots(aws, source.region, source.kind, source.id);
-  const spec = copySpec(tree, state.request, execution, latestSnapshot(source, snapshots));
+  const spec = copySpec(tree, state.request, run.isDry ? 'dry-run' : run.execution, latestSnapshot(source, snapshots));
   const productionEndpoints = endpointsOf(tree);
 
   // The tasks are checked as they will be on the copy, whose endpoint is not known yet. It has no journal or ledger.
@@ -47,5 +48,5 @@ async function planTrial(planners: readonly Planner[], context: PlanContext): Pr
 /** With its replicas even where nothing is upgraded, since a task may be given their endpoints. */
 async function wholeTree({ aws, state }: PlanContext): Promise<Tree | undefined> {
   const tree = (await rediscover(aws, state))?.tree;
-  return tree && !state.request.targetVersion ? (await discoverTree(aws, tree.named, true)).tree : tree;
+  return tree && !changesDatabases(state.request) ? (await discoverTree(aws, tree.named, true)).tree : tree;
 }

@@ -3,7 +3,9 @@ import { isBelow, isSameMajor } from '../../core/databases/versions';
 import type { PlanStep } from '../../core/result';
 import { pluralize } from '../../core/text';
 import type { Draft } from '../../workflow/planning/draft';
+import { stepsOf } from '../../workflow/planning/plan';
 import type { Requested } from '../../workflow/state';
+import type { WorkName } from '../../workflow/work';
 import { copyFindings, emptyTrialFindings, trialWarnings } from './checks';
 import { type CopyWork, describeOrigin, inRealRun, optionsOf } from './decisions';
 
@@ -19,7 +21,7 @@ function upgradesOfCopy({ upgrade }: Draft, tree: Tree): PlanStep[] {
   });
 }
 
-/** Turns the plan for production into the plan of a trial. Of the real plan's work, nothing is kept. */
+/** Turns the plan for production into the plan of a trial, whose one item is the copy. The copy then gets its own plan. */
 export function draftTrial(real: Draft, tree: Tree, work: CopyWork, { request, settings }: Requested): Partial<Draft> {
   const { spec } = work;
   const { databases = [], targetVersion, tasks = [] } = real.progress;
@@ -35,17 +37,20 @@ export function draftTrial(real: Draft, tree: Tree, work: CopyWork, { request, s
 
   const { keepHours = 0 } = optionsOf(request);
   const kept = keepHours > 0 ? `${pluralize(keepHours, 'hour')} after the trial ends` : 'when the trial ends';
+  const stepsNamed = (...names: WorkName[]): PlanStep[] =>
+    stepsOf(real.plan.filter(({ name }) => names.includes(name)));
+  const steps: PlanStep[] = [
+    { action: 'restore-copy', name: describeOrigin(spec) },
+    ...stepsNamed('tasksBeforeUpgrade', 'parameterGroups'),
+    ...upgrades,
+    ...stepsNamed('tasks'),
+    { action: 'delete-copy', name: 'the copy', why: `${kept}, however it ends` },
+  ];
   return {
     tree,
     progress,
     findings,
     warnings: [...trialWarnings(tree, spec, request), ...real.warnings.map(inRealRun)],
-    work: { copy: work },
-    steps: {
-      ...real.steps,
-      copy: [{ action: 'restore-copy', name: describeOrigin(spec) }],
-      upgrade: upgrades,
-      'delete-copy': [{ action: 'delete-copy', name: 'the copy', why: `${kept}, however it ends` }],
-    },
+    plan: [{ name: 'copy', steps, work }],
   };
 }

@@ -9,27 +9,28 @@ import type { Finding } from '../../core/errors';
 import type { Journal, PendingGroups } from '../../core/journal';
 import type { UpgradePath } from '../../core/plan/upgrade-path';
 import type { Progress } from '../../core/progress/progress';
-import type { PlanStep } from '../../core/result';
 import type { TaskAim } from '../../core/tasks/aim';
 import type { Launch, Ledger } from '../../core/tasks/ledger';
 import type { Timing } from '../../core/timing';
-import type { Discovered, Work } from '../state';
+import type { Discovered } from '../state';
+import type { Plan } from './plan';
 
-/** What a call takes down: only replicas, or the database that takes the writes. */
-export type Disruption = 'replica' | 'primary';
+export type { Disruption } from './plan';
 
-/** The parts of a plan, in the order in which they happen. */
-const PARTS = [
-  'copy',
-  'tasks-before',
-  'parameter-groups',
-  'snapshot',
-  'upgrade',
-  'tasks-on-green',
-  'switchover',
-  'tasks-after',
-  'delete-copy',
-] as const;
+/** How the databases get to the target version. */
+export type Strategy = {
+  /** Completes "It waits for approval before ...". */
+  outage: string;
+  /** Begins "... only in the maintenance window". */
+  heldByWindow: string;
+} & (
+  | { name: 'in-place' }
+  | {
+      name: 'blue-green';
+      /** `resourceId` is known once green exists, and `aim` once tasks can run on it. */
+      green: { stage: 'to-create' | 'to-adopt' | 'ready'; resourceId?: string; aim?: TaskAim };
+    }
+);
 
 /** Something that clears by itself. A real run waits for it, and refuses with `finding` if it lasts too long. */
 export interface Delay {
@@ -64,19 +65,16 @@ export interface Draft {
   /** Absent when the request has no `targetVersion`. Its path is empty if every database is there already. */
   readonly upgrade?: PlannedUpgrade;
   readonly carried?: CarriedGroups;
-  /** The work in this plan starts an upgrade, so whatever prepares one is due. */
-  readonly startsUpgrade?: boolean;
-  /** What the next disruptive call of this plan takes down. It decides on the window and the approval. */
-  readonly disruption?: Disruption;
+  /** What an earlier execution took the same `targetVersion` to mean, in work that this one can finish. */
+  readonly versionUnderWay?: string;
+  /** Absent when no database is left to change. */
+  readonly strategy?: Strategy;
   /** The blue/green deployment that this rollout made, or adopts. Any other that is open refuses an upgrade. */
   readonly deployment?: BlueGreenDeployment;
-  /** A switchover is still to come. `resourceId` is green's once it exists, and `green` is there once tasks can run on it. */
-  readonly switchover?: { resourceId?: string; green?: TaskAim };
   /** Databases that must be ready before the work starts. */
   readonly needed: readonly Database[];
-  readonly work: Work;
-  /** The whole plan as people read it, later plans' work included. */
-  readonly steps: Partial<Record<(typeof PARTS)[number], readonly PlanStep[]>>;
+  /** Everything that is left to do, later plans' work included. */
+  readonly plan: Plan;
   /** Recorded whatever becomes of the plan. */
   readonly progress: Partial<Progress>;
   /** Written only if the plan goes ahead. */
@@ -86,12 +84,15 @@ export interface Draft {
   readonly delays: readonly Delay[];
 }
 
+/** A dry run has no execution of its own in the journal or the ledger. */
+export type Run =
+  { readonly isDry: true; readonly execution?: undefined } | { readonly isDry: false; readonly execution: string };
+
 export interface PlanContext {
   /** For reading only: a dry run comes through here too. */
   readonly aws: Aws;
   readonly state: Discovered;
-  /** Empty in a dry run. */
-  readonly execution: string;
+  readonly run: Run;
   readonly now: number;
   readonly journal: Journal;
   readonly ledger: Ledger;
@@ -106,8 +107,7 @@ export type Planner = (draft: Draft, context: PlanContext) => Promise<Partial<Dr
 
 export const EMPTY_DRAFT: Draft = {
   needed: [],
-  work: {},
-  steps: {},
+  plan: [],
   progress: {},
   journal: {},
   findings: [],
@@ -121,8 +121,7 @@ export function addToDraft(draft: Draft, added: Partial<Draft>): Draft {
     ...draft,
     ...added,
     needed: [...new Set([...draft.needed, ...(added.needed ?? [])])],
-    work: { ...draft.work, ...added.work },
-    steps: { ...draft.steps, ...added.steps },
+    plan: [...draft.plan, ...(added.plan ?? [])],
     progress: { ...draft.progress, ...added.progress },
     journal: { ...draft.journal, ...added.journal },
     findings: [...draft.findings, ...(added.findings ?? [])],
@@ -137,7 +136,9 @@ export async function draftPlan(planners: readonly Planner[], context: PlanConte
   return draft;
 }
 
-export const stepsOf = ({ steps }: Draft): PlanStep[] => PARTS.flatMap((part) => steps[part] ?? []);
+/** The green to which this rollout is still to switch over, if it is. */
+export const greenOf = ({ strategy }: Draft): Extract<Strategy, { name: 'blue-green' }>['green'] | undefined =>
+  strategy?.name === 'blue-green' ? strategy.green : undefined;
 
 /** Whether any database is still to be upgraded, by this plan or a later one. */
 export const hasUpgradeLeft = ({ upgrade }: Draft): boolean => (upgrade?.upgradePath.versionSteps.length ?? 0) > 0;

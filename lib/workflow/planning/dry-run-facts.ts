@@ -12,8 +12,9 @@ import { pluralize } from '../../core/text';
 import { ledgerIdOf } from '../ledger-id';
 import { describePauses } from '../pauses';
 import type { Discovered } from '../state';
-import { draftPlan, type Planner, stepsOf } from './draft';
+import { draftPlan, type Planner } from './draft';
 import { inspectEarlierTask } from './earlier-task-facts';
+import { dueWork, stepsOf } from './plan';
 
 export interface DryRun {
   progress: Progress;
@@ -48,11 +49,20 @@ export async function dryRun(
   const [journal = emptyJournal()] = journals;
   const timed = request.targetVersion && subject.named?.key;
   const timings = table && timed ? await readTimings(table, state.place.account, timed) : [];
-  const draft = await draftPlan(planners, { aws, state, execution: '', now, journal, ledger, timings, runningTasks });
-  const plan = stepsOf(draft);
+  const draft = await draftPlan(planners, {
+    aws,
+    state,
+    run: { isDry: true },
+    now,
+    journal,
+    ledger,
+    timings,
+    runningTasks,
+  });
+  const plan = stepsOf(draft.plan);
   const changes = plan.filter(({ action }) => action !== 'skip-task').length;
   const { pauses, warnings } = describePauses(request, draft, now);
-  const idle = draft.work.verify
+  const idle = dueWork(draft.plan).verify
     ? 'A real run would verify an earlier upgrade.'
     : 'A real run would have nothing to do.';
   const run = request.trial ? 'The trial' : 'A real run';

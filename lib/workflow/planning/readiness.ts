@@ -9,12 +9,14 @@ import {
 import { describeGroupsDue } from '../../core/journal';
 import { keptDatabases, statusFinding } from '../../core/plan/checks';
 import { upgradedByOthers } from '../../core/progress/database-rows';
+import { changesDatabases } from '../../core/request/changes-databases';
 import { upgradeTimeout } from '../../core/request/defaults';
 import { formatList } from '../../core/text';
 import { duration } from '../../core/time';
 import { type Draft, hasUpgradeLeft, type PlanContext } from './draft';
+import { hasUnfinishedUpgrade } from './plan';
 
-/** The last planner: the databases that the others need must be ready, and what ails the rest is said. */
+/** The databases that the plan needs must be ready. A fault of any other database is a warning. */
 export function checkReadiness(draft: Draft, context: PlanContext): Partial<Draft> {
   const { request, place } = context.state;
   const busy = draft.needed.filter(isBusy).map(({ key, status }) => `${labelOf(key, place.region)} is ${status}`);
@@ -33,8 +35,8 @@ export function checkReadiness(draft: Draft, context: PlanContext): Partial<Draf
 
 /** With nothing to upgrade or verify, a sick replica is no reason to refuse. */
 function ailments(draft: Draft, homeRegion: string): string[] {
-  const { upgrade, work } = draft;
-  if (!upgrade || hasUpgradeLeft(draft) || work.verify) return [];
+  const { upgrade, plan } = draft;
+  if (!upgrade || hasUpgradeLeft(draft) || hasUnfinishedUpgrade(plan)) return [];
   return keptDatabases(upgrade.tree, upgrade.upgradePath).flatMap((database) => {
     const label = labelOf(database.key, homeRegion);
     if (isStuck(database)) return [`${label} is ${database.status}.`];
@@ -49,8 +51,8 @@ function doneByOthers({ progress }: Draft): string[] {
 }
 
 /** A request with only tasks is not held up by an earlier upgrade's loose ends, and does not tie them up either. */
-function leftUnfinished({ tree, upgrade }: Draft, { journal, state }: PlanContext): string[] {
-  if (!tree || upgrade) return [];
+function leftUnfinished({ tree }: Draft, { journal, state }: PlanContext): string[] {
+  if (!tree || changesDatabases(state.request)) return [];
   const unverified = Object.entries(journal.unverified)
     .filter(([, { health }]) => health)
     .map(([key]) => labelOf(key, state.place.region));

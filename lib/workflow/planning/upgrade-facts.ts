@@ -18,13 +18,6 @@ import type { RolloutRequest } from '../../core/request/schema';
 import { rediscover } from '../subject-facts';
 import type { Draft, PlanContext } from './draft';
 
-declare module './draft' {
-  interface Draft {
-    /** What an earlier execution took the same `targetVersion` to mean, in work that this one can finish. */
-    readonly versionUnderWay?: string;
-  }
-}
-
 /** The replica tree as it is now. */
 export async function findTree(_: Draft, { aws, state }: PlanContext): Promise<Partial<Draft>> {
   const discovery = await rediscover(aws, state);

@@ -1,54 +1,46 @@
 import { isLockHeld } from '../../aws/executions';
 import { executionName } from '../../core/arn';
 import { RolloutError } from '../../core/errors';
+import type { Journal } from '../../core/journal';
 import { lockTimeout } from '../../core/request/defaults';
 import { duration, HOUR } from '../../core/time';
-import { defineStep } from '../handler';
-import type { Discovered, Locked } from '../state';
+import { defineStep, type StepHandler } from '../handler';
+import type { Discovered, Locked, Subject } from '../state';
 import type { Step } from '../step';
+import type { Work } from '../work';
 import { defineWork, done } from '../work-step';
-
-declare module '../state' {
-  interface Work {
-    /** The journal has upgrades that were sent and never seen to end. */
-    readonly earlierUpgrades?: EarlierUpgrades;
-    /** The journal has a blue/green deployment, whose switchover may have moved the names, or be moving them. */
-    readonly earlierSwitchover?: true;
-  }
-  interface EarlierUpgrades {
-    readonly foundAt: number;
-  }
-}
 
 /** A rollout that gave up the lock to wait for its window or approval sits out a deploy, and does not fail on it. */
 const PATIENCE_AFTER_PAUSE_MS = HOUR;
 
-export const takeLock = defineStep<Discovered, Pick<Locked, 'heldLocks' | 'work' | 'plannedAt'>>(async (step) => {
-  const { subject, heldLocks, request, pauses } = step.state;
-  const wanted = subject.lockIds.filter((id) => !heldLocks.includes(id));
-  let summary = wanted.length > 0 ? 'Took the lock.' : 'The lock is still held.';
-  for (const lockId of wanted) {
-    const { isTaken, holder } = await tryLock(step, lockId);
-    if (isTaken && holder) summary = `Took the lock over from ${executionName(holder)}, which has ended.`;
-    if (isTaken) continue;
+/** What a capability finds in the journal that it must follow to its end before anything is planned. */
+export type EarlierWorkFinder = (journal: Journal, subject: Subject, now: number) => Work;
 
-    const hasPaused = pauses.approvalScope !== undefined || pauses.lastWindowWaitAt !== undefined;
-    const limitMs = Math.max(lockTimeout(request), hasPaused || !holder ? PATIENCE_AFTER_PAUSE_MS : 0);
-    const wait = step.waitUpTo('lock', limitMs, 'Waiting for another rollout to release the lock.');
-    if (!wait) throw rolloutInProgress(holder ?? '', limitMs);
-    step.record({ pause: { for: 'lock' } });
-    return { ...wait, adds: { pauses: { ...pauses, firstUnlockedAt: pauses.firstUnlockedAt ?? step.now } } };
-  }
+type LockTaken = Pick<Locked, 'heldLocks' | 'work' | 'plannedAt'>;
 
-  step.record({ pause: undefined });
-  const { upgrades, blueGreen } = (await step.journal()).current;
-  const isBlue = blueGreen?.plan.members.some(({ blueResourceId }) => blueResourceId === subject.named?.resourceId);
-  const work = {
-    ...(Object.keys(upgrades).length > 0 && { earlierUpgrades: { foundAt: step.now } }),
-    ...(blueGreen && (!blueGreen.verified || isBlue) && ({ earlierSwitchover: true } as const)),
-  };
-  return { summary, adds: { heldLocks: subject.lockIds, work, plannedAt: step.now } };
-});
+export const lockStep = (finders: readonly EarlierWorkFinder[]): StepHandler<Discovered, LockTaken> =>
+  defineStep<Discovered, LockTaken>(async (step) => {
+    const { subject, heldLocks, request, pauses } = step.state;
+    const wanted = subject.lockIds.filter((id) => !heldLocks.includes(id));
+    let summary = wanted.length > 0 ? 'Took the lock.' : 'The lock is still held.';
+    for (const lockId of wanted) {
+      const { isTaken, holder } = await tryLock(step, lockId);
+      if (isTaken && holder) summary = `Took the lock over from ${executionName(holder)}, which has ended.`;
+      if (isTaken) continue;
+
+      const hasPaused = pauses.approvalScope !== undefined || pauses.lastWindowWaitAt !== undefined;
+      const limitMs = Math.max(lockTimeout(request), hasPaused || !holder ? PATIENCE_AFTER_PAUSE_MS : 0);
+      const wait = step.waitUpTo('lock', limitMs, 'Waiting for another rollout to release the lock.');
+      if (!wait) throw rolloutInProgress(holder ?? '', limitMs);
+      step.record({ pause: { for: 'lock' } });
+      return { ...wait, adds: { pauses: { ...pauses, firstUnlockedAt: pauses.firstUnlockedAt ?? step.now } } };
+    }
+
+    step.record({ pause: undefined });
+    const journal = (await step.journal()).current;
+    const work: Work = Object.assign({}, ...finders.map((find) => find(journal, subject, step.now)));
+    return { summary, adds: { heldLocks: subject.lockIds, work, plannedAt: step.now } };
+  });
 
 /** `holder` is the other execution that has the lock, or had it until it was taken. */
 async function tryLock(

@@ -7,13 +7,13 @@ import type { RolloutResult } from '../../core/result';
 import { entryAfter } from '../../core/tasks/earlier-task';
 import { type Launch, type Ledger, ledgerKey } from '../../core/tasks/ledger';
 import { MISSING_TOLERANCE_MS } from '../../core/tasks/outcome';
-import { pluralize } from '../../core/text';
 import { defineLastStep, defineStep, type StepHandler } from '../handler';
 import { ledgerIdOf } from '../ledger-id';
 import { decidePause } from '../pauses';
-import { type Draft, draftPlan, type Planner, stepsOf } from '../planning/draft';
+import { draftPlan, type Planner } from '../planning/draft';
 import { dryRun } from '../planning/dry-run-facts';
 import { inspectEarlierTask } from '../planning/earlier-task-facts';
+import { dueItems, dueWork, stepsOf } from '../planning/plan';
 import type { Discovered, Locked } from '../state';
 import type { Done, Step, StepEvent, Waiting } from '../step';
 
@@ -32,7 +32,8 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
       ? { ...step.state, polling: { ...step.state.polling, finishedWork: [] } }
       : step.state;
     const ledger: Ledger = state.request.tasks?.length ? await step.table.readLedger(ledgerIdOf(state)) : new Map();
-    const context = { aws, state, execution: attempt.execution, now, journal: held.current, ledger, runningTasks };
+    const run = { isDry: false, execution: attempt.execution } as const;
+    const context = { aws, state, run, now, journal: held.current, ledger, runningTasks };
     const draft = await draftPlan(planners, context);
     step.record(draft.progress);
 
@@ -43,7 +44,7 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     const findings = [...draft.findings, ...draft.delays.flatMap(({ finding }) => finding ?? [])];
     if (findings.length > 0) throw refusal('PreflightFailed', findings);
     step.warn(...draft.warnings);
-    step.record({ plan: step.progress.plan ?? planWithin(stepsOf(draft), FIRST_PLAN_MAX_BYTES) });
+    step.record({ plan: step.progress.plan ?? planWithin(stepsOf(draft.plan), FIRST_PLAN_MAX_BYTES) });
 
     const lastDisruptionAt = lastDisruptionIn(step.progress, held.current);
     const { request, pauses: before } = state;
@@ -58,7 +59,8 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     step.record({ approval, pause: wait?.pause });
     if (wait) return pause(step, wait.summary, { pauses, work: wait.work });
     await held.update(draft.journal);
-    return { summary: summaryOf(draft), adds: { pauses, work: draft.work, plannedAt: now } };
+    const summary = dueItems(draft.plan).find((item) => item.summary)?.summary ?? 'Nothing needs upgrading.';
+    return { summary, adds: { pauses, work: dueWork(draft.plan), plannedAt: now } };
   });
 }
 
@@ -112,17 +114,6 @@ function pause(
       heldLocks: [],
     },
   };
-}
-
-function summaryOf({ upgrade, startsUpgrade, switchover, work }: Draft): string {
-  if (switchover?.green) return 'The checks passed, and green is ready.';
-  if (switchover)
-    return `The checks passed: a green on ${upgrade?.upgradePath.target} is to be ${startsUpgrade ? 'created' : 'adopted'}.`;
-  const [next, ...later] = upgrade?.upgradePath.versionSteps ?? [];
-  if (!next || !startsUpgrade)
-    return work.verify ? 'Finishing what is left of an earlier upgrade.' : 'Nothing needs upgrading.';
-  const onward = later.length > 0 ? `, on the way to ${upgrade?.upgradePath.target}` : '';
-  return `The checks passed: ${pluralize(next.operations.length, 'upgrade')} to ${next.version}${onward}.`;
 }
 
 /** A dry run ends here, with the whole plan as its result. */

@@ -2,19 +2,20 @@ import type { Planner } from '../planning/draft';
 import { askForApproval, recordDecision } from './approval-step';
 import { discover } from './discover-step';
 import { finish } from './finish-step';
-import { releaseLocks, takeLock } from './lock-step';
+import { type EarlierWorkFinder, lockStep, releaseLocks } from './lock-step';
 import { planAndCheck, planOnly } from './plan-step';
 import { readRequest } from './read-request-step';
 import { verify } from './verify-step';
 
-const STEPS = { readRequest, discover, takeLock, releaseLocks, askForApproval, recordDecision, verify, finish };
+const STEPS = { readRequest, discover, releaseLocks, askForApproval, recordDecision, verify, finish };
 
 export type SharedSteps = typeof STEPS & {
+  takeLock: ReturnType<typeof lockStep>;
   plan: ReturnType<typeof planAndCheck>;
   planOnly: ReturnType<typeof planOnly>;
 };
 
 /** The steps of every rollout. None of them changes a database or launches a task. */
-export function sharedSteps(planners: readonly Planner[]): SharedSteps {
-  return { ...STEPS, plan: planAndCheck(planners), planOnly: planOnly(planners) };
+export function sharedSteps(planners: readonly Planner[], earlierWork: readonly EarlierWorkFinder[]): SharedSteps {
+  return { ...STEPS, takeLock: lockStep(earlierWork), plan: planAndCheck(planners), planOnly: planOnly(planners) };
 }

@@ -6,8 +6,7 @@ const now = Date.parse(NOW);
 const [OPEN, SHUT] = ['mon:09:00-mon:11:00', 'tue:09:00-tue:11:00'].map((weekly) => ({ weekly, timeZone: 'UTC' }));
 const draftFor = (disruption) => ({
   ...EMPTY_DRAFT,
-  disruption,
-  steps: { upgrade: [{ action: 'run-task', name: 'x' }] },
+  plan: [{ name: 'primary', steps: [{ action: 'upgrade', name: 'app' }], work: {}, disrupts: disruption }],
 });
 const decide = (request, disruption, more) =>
   decidePause({ request, draft: draftFor(disruption), pauses: { windowsWaited: 0 }, now, ...more });

@@ -1,0 +1,71 @@
+// Everything that a rollout can have to do, and the order in which it is done.
+// biome-ignore-all lint/style/noRestrictedImports: only types, so that all work can be read here and no code is shared
+import type { GreenWork, SwitchoverWork } from '../features/blue-green/plan';
+import type { TimingWork } from '../features/estimate/plan';
+import type { OperationProgress, UpgradesWork } from '../features/in-place/decisions';
+import type { GroupsWork } from '../features/in-place/pending-groups';
+import type { ParameterGroupsWork } from '../features/parameters/plan';
+import type { SnapshotWork } from '../features/snapshot/plan';
+import type { TasksWork } from '../features/tasks/decisions';
+import type { CopyWork } from '../features/trial/decisions';
+
+/** One entry for each part of the graph that has something to do. The Choice before that part asks for the entry. */
+export interface Work {
+  /** A trial's copy, which is made before any lock is taken. */
+  readonly copy?: CopyWork;
+
+  // Found in the journal when the lock is taken, and followed to its end before anything is planned.
+  readonly earlierUpgrades?: EarlierUpgrades;
+  /** A blue/green deployment, whose switchover may have moved the names, or be moving them. */
+  readonly earlierSwitchover?: true;
+
+  // A plan that has to pause holds only these.
+  /** No database has been changed yet, so other rollouts may go on during the pause. */
+  readonly releaseLocks?: readonly string[];
+  readonly approval?: true;
+  readonly window?: { waitSeconds: number };
+
+  // The items of a plan, which are done in the order of `WORK_ORDER`.
+  readonly tasksBeforeUpgrade?: TasksWork;
+  readonly parameterGroups?: ParameterGroupsWork;
+  readonly snapshot?: SnapshotWork;
+  readonly replicas?: UpgradesWork;
+  readonly primary?: UpgradesWork;
+  readonly groups?: GroupsWork;
+  readonly green?: GreenWork;
+  readonly tasksOnGreen?: TasksWork;
+  readonly switchover?: SwitchoverWork;
+  /** `isFinal`: no further upgrade follows. */
+  readonly verify?: { version: string; isFinal: boolean };
+  readonly timing?: TimingWork;
+  readonly tasks?: TasksWork;
+
+  /** This plan does not finish the rollout, or is out of date. */
+  readonly anotherPlan?: true;
+}
+
+/** Upgrades that were sent and never seen to end. */
+export interface EarlierUpgrades {
+  readonly foundAt: number;
+  readonly operations?: readonly OperationProgress[];
+}
+
+export type WorkName = Exclude<keyof Work, 'anotherPlan'>;
+
+/** The plan is sorted by this list and the graph is drawn from it, so the two cannot disagree. */
+export const WORK_ORDER = [
+  'tasksBeforeUpgrade',
+  'parameterGroups',
+  'snapshot',
+  'replicas',
+  'primary',
+  'groups',
+  'green',
+  'tasksOnGreen',
+  'switchover',
+  'verify',
+  'timing',
+  'tasks',
+] as const satisfies readonly WorkName[];
+
+export type OrderedWork = (typeof WORK_ORDER)[number];
