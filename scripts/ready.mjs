@@ -45,7 +45,8 @@ if (!existsSync('node_modules/.package-lock.json')) {
 if (force || !existsSync('dist/.built/parts.json')) rmSync('dist', { recursive: true, force: true });
 const digest = digestOfSources();
 const built = existsSync(STAMP) ? readFileSync(STAMP, 'utf8') : '';
-const isComplete = built === `${digest} complete` && existsSync('terraform/modules/deployment/built/switches.json');
+const isComplete =
+  built === `${digest} complete` && existsSync('terraform/modules/deployment/built/templates/workflow.tftpl');
 if (complete ? !isComplete : !built.startsWith(digest)) {
   console.error('Building...');
   rmSync(STAMP, { force: true });

@@ -3,9 +3,9 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Zippable, zipSync } from 'fflate';
-import { type AppConfig, configSchema, SWITCHES, WORKFLOW_KEYS } from '../../lib/cdk/config';
+import { configSchema } from '../../lib/cdk/config';
 import { settingChecks } from './checks';
-import { snakeCase, templateFile } from './hcl';
+import { templateFile } from './hcl';
 import { findOptionalParts } from './optional-parts';
 import { configOf, type Sample, TARGET_ROLE_SAMPLES, WORKFLOW_SAMPLES } from './samples';
 import { synthesize } from './synthesize';
@@ -31,46 +31,34 @@ function zip(folder: string, extra: Zippable = {}): Uint8Array {
   return zipSync({ ...files, ...extra }, { mtime: new Date(2000, 0), os: unix, attrs: 0o100644 << 16 });
 }
 
-/** A switch changes the graph and the functions, so each combination of them gets a template of its own. */
-function findSwitches(): string[] {
+function requireSamples(): void {
   const sampled = [...STACK_SETTINGS, ...Object.keys({ ...WORKFLOW_SAMPLES, ...TARGET_ROLE_SAMPLES })];
-  const missing = Object.keys(configSchema.shape).find((key) => !sampled.includes(key) && !SWITCHES.includes(key));
+  const missing = Object.keys(configSchema.shape).find((key) => !sampled.includes(key));
   if (missing) throw new Error(`The setting ${missing} needs a sample in scripts/terraform/samples.ts.`);
-  return SWITCHES.filter((key) => !sampled.includes(key)).sort();
 }
 
-/** By the key under which the templates expect its zip file: the folder of each function in dist/lambdas. */
-const functions = new Map<string, string>();
-
-function writeTemplates(kind: string, samples: Record<string, Sample>, switches: string[]): void {
-  const turning = (on: string[]): AppConfig => Object.fromEntries(switches.map((key) => [key, on.includes(key)]));
-  const conditionFor = findOptionalParts(samples, turning(switches));
-  const substitutions = Object.values(samples).flatMap((sample) => sample.substitutions);
-  const combinations = switches.reduce<string[][]>((some, key) => some.flatMap((on) => [on, [...on, key]]), [[]]);
-  for (const on of combinations) {
-    const synthesized = synthesize({ ...configOf(samples), ...turning(on) });
-    const code = new TemplateCompiler(synthesized, substitutions, conditionFor).compile();
-    write(join(BUILT, 'templates', `${[kind, ...on.map(snakeCase)].join('-')}.tftpl`), templateFile(code));
-    for (const { Type, Properties: { Code, Handler } = {} } of Object.values(synthesized.template.Resources)) {
-      if (Type === 'AWS::Lambda::Function')
-        functions.set((Code as { S3Key: string }).S3Key, String(Handler).replace(/\..*/, ''));
-    }
+/** Writes a template that follows any settings, after the zip files of the functions in it. */
+function writeTemplate(kind: string, samples: Record<string, Sample>): void {
+  const synthesized = synthesize(configOf(samples));
+  for (const { Type, Properties: { Code, Handler } = {} } of Object.values(synthesized.template.Resources)) {
+    if (Type !== 'AWS::Lambda::Function') continue;
+    const bundle = join('dist/lambdas', String(Handler).replace(/\..*/, ''));
+    write(join(BUILT, 'functions', (Code as { S3Key: string }).S3Key), zip(bundle));
   }
+  const substitutions = Object.values(samples).flatMap((sample) => sample.substitutions);
+  const code = new TemplateCompiler(synthesized, substitutions, findOptionalParts(samples)).compile();
+  write(join(BUILT, 'templates', `${kind}.tftpl`), templateFile(code));
 }
 
 // The templates are checked by the project's tests, and not again at each synthesis.
 process.env.CDK_VALIDATION = 'false';
+requireSamples();
 rmSync(BUILT, { recursive: true, force: true });
-const workflow = findSwitches();
-const targetRole = workflow.filter((key) => !WORKFLOW_KEYS.some((own) => own === key));
-writeTemplates('workflow', WORKFLOW_SAMPLES, workflow);
-writeTemplates('target_role', TARGET_ROLE_SAMPLES, targetRole);
-for (const [key, name] of functions) write(join(BUILT, 'functions', key), zip(join('dist/lambdas', name)));
 for (const [name, code] of Object.entries(settingChecks()))
   write(join(BUILT, 'checks', `${name}.tftpl`), templateFile(code));
-// The module takes this file as the sign of a finished build, so it comes last.
-const switches = { workflow: workflow.map(snakeCase), target_role: targetRole.map(snakeCase) };
-write(join(BUILT, 'switches.json'), JSON.stringify(switches));
+writeTemplate('target_role', TARGET_ROLE_SAMPLES);
+// The module takes this template as the sign of a finished build, so it comes last.
+writeTemplate('workflow', WORKFLOW_SAMPLES);
 
 const notices = ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt'].filter((path) => statSync(path, { throwIfNoEntry: false }));
 write(

@@ -1,6 +1,6 @@
 // A sample value for each setting, and the HCL that takes its place wherever it turns up in the synthesized template.
 // That HCL reads `settings`, which holds the deployment module's variables.
-import type { AppConfig } from '../../lib/cdk/config';
+import { type AppConfig, SWITCHES, WORKFLOW_KEYS } from '../../lib/cdk/config';
 import { type Code, snakeCase } from './hcl';
 
 export interface Substitution {
@@ -20,6 +20,8 @@ export interface Sample {
   substitutions: Substitution[];
   /** For a setting that can be absent or empty: whether it is not. */
   isSet?: Code;
+  /** A switch is left out by setting it to false, since some are on by default. */
+  isSwitch?: boolean;
 }
 
 /** Every sample's text has this in it, so that one that was missed can be found. */
@@ -57,6 +59,16 @@ function allowList(key: keyof AppConfig, service: string, type: string): Sample 
 
 function optionalText(path: string, sample: string, config: Partial<AppConfig>): Sample {
   return { config, isSet: `${variable(path)} != null`, substitutions: [{ sample, value: variable(path) }] };
+}
+
+function switchSamples(names: readonly string[]): Record<string, Sample> {
+  const sampleOf = (name: string): Sample => ({
+    config: { [name]: true },
+    isSet: variable(name),
+    isSwitch: true,
+    substitutions: [flagInJson(name, variable(name))],
+  });
+  return Object.fromEntries(names.map((name) => [name, sampleOf(name)]));
 }
 
 const BOUNDARY = `arn:aws:iam::${ACCOUNT}:policy/sample`;
@@ -100,10 +112,7 @@ const EACH_SCHEDULE = 'for name, schedule in settings.schedules';
 
 export const WORKFLOW_SAMPLES: Record<string, Sample> = {
   ...FOR_BOTH,
-  allowTaskOverrides: {
-    config: { allowTaskOverrides: true },
-    substitutions: [flagInJson('allowTaskOverrides', 'settings.allow_task_overrides')],
-  },
+  ...switchSamples(SWITCHES),
   roles: {
     config: { roles: ROLES },
     isSet: 'length(settings.roles) > 0',
@@ -155,6 +164,7 @@ const forTargetRole = (fields: object): Partial<AppConfig> => ({
 
 export const TARGET_ROLE_SAMPLES: Record<string, Sample> = {
   ...FOR_BOTH,
+  ...switchSamples(SWITCHES.filter((name) => !WORKFLOW_KEYS.some((key) => key === name))),
   targetRole: {
     config: forTargetRole({}),
     substitutions: [{ sample: TRUSTED_ACCOUNT, value: 'settings.target_role.trusted_account' }],
@@ -173,7 +183,10 @@ export const ALTERNATIVES = [['databases', 'databaseTags']];
 
 /** The config that has every sample but those named. */
 export function configOf(samples: Record<string, Sample>, leftOut: readonly string[] = []): AppConfig {
-  const configs = Object.entries(samples).flatMap(([name, { config }]) => (leftOut.includes(name) ? [] : [config]));
+  const configs = Object.entries(samples).map(([name, { config, isSwitch }]): AppConfig => {
+    if (!leftOut.includes(name)) return config;
+    return isSwitch ? { [name]: false } : {};
+  });
   const targetRoles = configs.flatMap(({ targetRole }) => targetRole ?? []);
   const targetRole = targetRoles.length > 0 ? Object.assign({}, ...targetRoles) : undefined;
   return Object.assign({ taskLogGroups: [] }, ...configs, { targetRole });

@@ -1,7 +1,16 @@
 // Turns a template that was synthesized with samples into HCL that gives the template for any settings.
 import { isRecord } from '../../lib/core/digest';
+import {
+  type Definition,
+  isDefinition,
+  parseDefinition,
+  placeholderFor,
+  splitAtPlaceholders,
+  stateAndFallbacks,
+  stateJson,
+} from './definition';
 import { type Code, listIf, quote } from './hcl';
-import { grantPaths, isStatementList, type Path } from './optional-parts';
+import { type ConditionsFor, grantPath, isStatementList, type Path } from './optional-parts';
 import { SAMPLE_MARK, type Substitution } from './samples';
 import type { Statement, Synthesized } from './synthesize';
 
@@ -26,13 +35,15 @@ const combine = (fragments: readonly Fragment[], write: (codes: Code[]) => Code)
   loops: [...new Set(fragments.flatMap(({ loops }) => loops))],
 });
 
+const allOf = (conditions: readonly Code[]): Code | undefined => conditions.join(' && ') || undefined;
+
 export class TemplateCompiler {
   readonly #substitutions: Substitution[];
 
   constructor(
     private readonly synthesized: Synthesized,
     substitutions: readonly Substitution[],
-    private readonly conditionFor: (path: Path) => Code | undefined,
+    private readonly conditionsFor: ConditionsFor,
   ) {
     const lengthOf = ({ sample }: Substitution): number => String(sample).length;
     this.#substitutions = substitutions.flatMap(quotedForms).sort((a, b) => lengthOf(b) - lengthOf(a));
@@ -54,7 +65,10 @@ export class TemplateCompiler {
 
   /** @param open The loops that this value is already inside. */
   #value(value: unknown, path: Path, open: readonly Code[]): Fragment {
-    if (typeof value === 'string') return this.#text(value, open);
+    if (isDefinition(path)) return this.#definition(parseDefinition(value), path, open);
+    if (typeof value === 'string') {
+      return Object.hasOwn(this.synthesized.paths, value) ? this.#logicalId(value) : this.#text(value, open);
+    }
     if (isRecord(value)) return this.#object(value, path, open);
     if (!Array.isArray(value)) {
       return { code: this.#substitutions.find(({ sample }) => sample === value)?.value ?? String(value), loops: [] };
@@ -81,7 +95,7 @@ export class TemplateCompiler {
       const key = path.join() === 'Resources' ? this.#logicalId(name) : this.#text(name, open);
       const [loop] = key.loops;
       const { code, loops } = this.#value(item, [...path, name], [...open, ...key.loops]);
-      const condition = this.conditionFor([...path, name]);
+      const condition = allOf(this.conditionsFor([...path, name]));
       const isPlain = !loop && !condition;
       return {
         isPlain,
@@ -111,18 +125,64 @@ export class TemplateCompiler {
     return { code: `join("", [${name}, upper(substr(${digest}, 0, 8))])`, loops: [each] };
   }
 
-  /** A list of the statement, or an empty one if the settings leave it no resource. */
-  #statement(statement: Statement, path: Path, open: readonly Code[]): Fragment {
-    const { Resource, ...rest } = statement;
-    const resources = [Resource].flat().map((resource) => {
-      const conditions = new Set(grantPaths(path, statement, resource).map(this.conditionFor));
-      if (conditions.size > 1) throw new Error(`The actions of a statement in ${path[1]} need different settings.`);
-      return this.#repeated(this.#value(resource, [...path, 'Resource'], open), open, [...conditions][0]);
+  /** The states that the switches leave, each leading to the next that is there. */
+  #definition(definition: Definition, path: Path, open: readonly Code[]): Fragment {
+    const conditionOf = (name: string): Code | undefined => allOf(this.conditionsFor([...path, name]));
+    const pieces = (text: string): Fragment =>
+      combine(
+        splitAtPlaceholders(text).map((piece) =>
+          isRecord(piece) && 'code' in piece
+            ? { code: String(piece.code), loops: [] }
+            : this.#value(piece, [...path, 'Fn::Join'], open),
+        ),
+        (codes) => `[${codes}]`,
+      );
+    const { States, ...header } = definition;
+    const states = Object.entries(States).map(([name, state], index) => {
+      const condition = conditionOf(name);
+      const redirect = (next: string): string => {
+        if ([undefined, condition].includes(conditionOf(next))) return next;
+        const code = stateAndFallbacks(definition, next)
+          .map((one) => ({ isThere: conditionOf(one), text: quote(JSON.stringify(one).slice(1, -1)) }))
+          .reduceRight(
+            (others, { isThere, text }) => (isThere && others ? `(${isThere} ? ${text} : ${others})` : text),
+            '',
+          );
+        return placeholderFor({ code });
+      };
+      const text = pieces(`${index > 0 ? ',' : ''}${JSON.stringify(name)}:${stateJson(state, redirect)}`);
+      return condition ? { ...text, code: listIf(condition, text.code) } : text;
     });
     return combine(
-      [this.#lists(resources), this.#value(rest, [...path, 'rest'], open)],
-      ([list, fields]) => `[for list in [${list}] : merge(${fields}, {Resource = list}) if length(list) > 0]`,
+      [pieces(`${JSON.stringify(header).slice(0, -1)},"States":{`), ...states, pieces('}}')],
+      (codes) => `{"Fn::Join" = ["", flatten([${codes.join(',\n')}])]}`,
     );
+  }
+
+  /** A list of what the settings leave of a statement. Actions that keep the same resources stay in one statement. */
+  #statement(statement: Statement, path: Path, open: readonly Code[]): Fragment {
+    const { Action, Resource, ...rest } = statement;
+    const resources = [Resource].flat();
+    const groups = new Map<string, { actions: Code[]; byResource: Code[][] }>();
+    for (const action of [Action].flat()) {
+      const conditions = resources.map((resource) => this.conditionsFor(grantPath(path, statement, action, resource)));
+      const shared = conditions.reduce((some, others) => some.filter((one) => others.includes(one)));
+      const byResource = conditions.map((some) => some.filter((one) => !shared.includes(one)));
+      const group = groups.get(JSON.stringify(byResource)) ?? { actions: [], byResource };
+      group.actions.push(listIf(allOf(shared) ?? 'true', quote(action)));
+      groups.set(JSON.stringify(byResource), group);
+    }
+    const statements = [...groups.values()].map(({ actions, byResource }) => {
+      const lists = byResource.map((conditions, index) =>
+        this.#repeated(this.#value(resources[index], [...path, 'Resource'], open), open, allOf(conditions)),
+      );
+      return combine(
+        [this.#lists(lists), this.#value(rest, [...path, 'rest'], open)],
+        ([list, fields]) =>
+          `[for left in [{Action = concat(${actions}), Resource = ${list}}] : merge(${fields}, left) if length(left.Action) * length(left.Resource) > 0]`,
+      );
+    });
+    return this.#lists(statements);
   }
 
   /** A list that has the item once for each entry of the collections that it mentions. */

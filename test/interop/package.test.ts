@@ -74,7 +74,7 @@ test.each(Object.keys(SOURCES))(
     expect(
       [
         'dist/request.schema.json',
-        'terraform/modules/deployment/built/switches.json',
+        'terraform/modules/deployment/built/templates/workflow.tftpl',
         'docs/runbook.md',
         'LICENSE',
         'test',

@@ -148,6 +148,7 @@ const CONFIGS = {
     databases: [],
   },
   ...Object.fromEntries(SWITCHES.map((name) => [`only ${name}`, { ...NARROW, ...turning(false), [name]: true }])),
+  'every other switch on': { ...NARROW, ...Object.fromEntries(SWITCHES.map((name, index) => [name, index % 2 === 0])) },
   'tags, but no database': { ...turning(true), databaseTags: { stage: 'prod' } },
   '100 databases': { databases: longNames(100) },
   'a bare target role': { targetRole: { trustedAccount: ACCOUNT } },
@@ -178,6 +179,10 @@ test.each(Object.keys(CONFIGS))("for %s, the module deploys what the CDK does, w
     }
   }
   expect(JSON.stringify(template)).not.toMatch(/cdk-hnb659fds|BootstrapVersion/);
+});
+
+test('there is one template for the workflow and one for the target role, however many switches there are', () => {
+  expect(readdirSync(join(folder, 'built/templates')).sort()).toEqual(['target_role.tftpl', 'workflow.tftpl']);
 });
 
 test('each function is given a zip file of its bundle, and cfn-lint finds nothing in the template', async () => {

@@ -2,12 +2,10 @@
 
 locals {
   built    = "${path.module}/built"
-  is_built = fileexists("${local.built}/switches.json")
+  is_built = fileexists("${local.built}/templates/workflow.tftpl")
   kind     = var.target_role == null ? "workflow" : "target_role"
-  switches = local.is_built ? jsondecode(file("${local.built}/switches.json"))[local.kind] : []
-  variant  = join("-", concat([local.kind], [for name in local.switches : name if local.settings[name]]))
   filled = jsondecode(
-    local.is_built ? templatefile("${local.built}/templates/${local.variant}.tftpl", { settings = local.settings }) : "{\"Resources\":{}}"
+    local.is_built ? templatefile("${local.built}/templates/${local.kind}.tftpl", { settings = local.settings }) : "{\"Resources\":{}}"
   )
 
   # A role's inline policies share 10,240 characters, and it may have 10 managed policies of 6,144. So a statement with
