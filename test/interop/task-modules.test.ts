@@ -1,10 +1,12 @@
 // The Terraform modules of the ready-made tasks, applied on moto and compared with the constructs.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ContainerImage } from 'aws-cdk-lib/aws-ecs';
 import { MysqlPrecheckTask, PostgresAnalyzeTask, PostgresPrecheckTask, PostgresUpdateExtensionsTask } from '../../lib';
 import { secretArn, synthesizeBootstrap, synthesizeTask } from '../cdk/bootstrap-container';
 import { program } from '../support/programs';
 import { freePort, startServer } from './loopback-server';
-import { folderAt, succeeded } from './terraform-workspace';
+import { copyReleasedModules, folderAt, succeeded } from './terraform-workspace';
 
 const connection = { host: 'db.example.com', master_secret_arn: secretArn };
 const bootstrap = { ...connection, family: 'app-bootstrap', database_name: 'app', username: 'app' };
@@ -24,7 +26,6 @@ async function apply(name, values, provider = 6) {
   const { resources } = folder.state();
   const valuesOf = (type) => resources.find((resource) => resource.type === type).instances[0].attributes;
   return {
-    addresses: resources.map(({ module, type, name }) => [module, type, name].filter(Boolean).join('.')),
     container: JSON.parse(valuesOf('aws_ecs_task_definition').container_definitions)[0],
     statements: JSON.parse(valuesOf('aws_iam_role_policy').policy).Statement,
   };
@@ -46,17 +47,9 @@ beforeAll(async () => {
 afterAll(() => stopMoto?.());
 
 test("by default the bootstrap module makes the construct's container, with rights to its secret and its log alone", async () => {
-  const { addresses, container, statements } = await apply('postgres-bootstrap', bootstrap);
+  const { container, statements } = await apply('postgres-bootstrap', bootstrap);
   expectSameContainer(container, synthesizeBootstrap());
   expect(container.logConfiguration.options['awslogs-region']).toBe('us-east-1');
-  // A new address would make a new revision, and so run everyone's bootstrap again.
-  expect(addresses).toEqual([
-    'aws_region.current',
-    'aws_cloudwatch_log_group.this',
-    'aws_ecs_task_definition.this',
-    'aws_iam_role.execution',
-    'aws_iam_role_policy.execution',
-  ]);
   expect(statements.map(({ Resource }) => Resource)).toEqual([
     'arn:aws:logs:us-east-1:123456789012:log-group:/ecs/app-bootstrap:*',
     secretArn,
@@ -136,4 +129,29 @@ test.each([
 test('sql-task refuses a task that the engine lacks', async () => {
   const { terraform } = await moduleWith('sql-task', { ...connection, name: 'analyze', engine: 'mysql', family: 'a' });
   expect(await terraform('plan')).toMatchObject({ code: 1, stderr: expect.stringContaining('name must be precheck') });
+});
+
+test('the state of release 0.1 moves to the shared module, and no resource is made again', async () => {
+  const calls = (modules) => ({
+    module: {
+      bootstrap: { source: `${modules}/postgres-bootstrap`, ...bootstrap, family: 'moved-bootstrap' },
+      analyze: { source: `${modules}/sql-task`, ...connection, name: 'analyze', engine: 'postgres', family: 'moved' },
+    },
+  });
+  const files = { 'main.tf.json': JSON.stringify(calls('../../modules')) };
+  const { folder, terraform, apply } = await folderAt('examples/test', files, { provider: 5, env });
+  const switchTo = async (modules) => {
+    writeFileSync(join(folder, 'main.tf.json'), JSON.stringify(calls(modules)));
+    succeeded(await terraform('get'));
+  };
+  await switchTo(`${copyReleasedModules('8f97dfc', folder)}/modules`);
+  succeeded(await apply());
+
+  await switchTo('../../modules');
+  succeeded(await terraform('plan', '-out=plan'));
+  const { resource_changes: changes } = JSON.parse(succeeded(await terraform('show', '-json', 'plan')));
+  expect(changes.map(({ previous_address: from }) => Boolean(from))).toEqual(Array(8).fill(true));
+  // A release that changes a script makes a new revision, whatever the address.
+  const remade = changes.filter(({ change }) => change.actions.includes('create'));
+  expect(remade.filter(({ change }) => String(change.replace_paths) !== 'container_definitions')).toEqual([]);
 });

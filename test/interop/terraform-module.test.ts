@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../lib/core/digest';
@@ -8,11 +7,10 @@ import { program, projectRoot, run } from '../support/programs';
 import { callsOf, changes, versionsIn } from '../support/workflow';
 import { motoBesideModel } from './moto-server';
 import { PROVIDERS } from './terraform-providers';
-import { succeeded, whileRunning, workspaceOn } from './terraform-workspace';
+import { copyReleasedModules, succeeded, whileRunning, workspaceOn } from './terraform-workspace';
 
 jest.setTimeout(900_000);
 
-const FIRST_RELEASE = '4574e27';
 const moduleFolder = join(projectRoot, 'terraform');
 const ecs = { cluster: ECS.cluster, subnets: ECS.subnets, security_groups: ECS.securityGroups };
 const fields = {
@@ -297,7 +295,11 @@ test.concurrent("a long request crosses CloudFormation whole, and users' text st
   expect(callsOf(workspace.stage, 'cloudformation:CreateStack')[0].input.Parameters.length).toBeGreaterThan(4);
 });
 
-test.concurrent('the state of the first release plans no new run, with its module or with modules/run', async () => {
+test.concurrent.each([
+  ['4574e27', '/'],
+  ['8f97dfc', '/'],
+  ['8f97dfc', '/modules/run'],
+])('state that %s made with the module at terraform%s plans no new run', async (commit, path) => {
   const launch = { ...ecs, assign_public_ip: false, capacity_provider_strategy: [{ capacity_provider: 'FARGATE' }] };
   const settings = {
     ...{ database: 'app', target_version: '13.3', parameter_groups: { old: ['new'] }, replicas_at_once: 2 },
@@ -308,29 +310,31 @@ test.concurrent('the state of the first release plans no new run, with its modul
       { name: 'b', task_definition: 'b:1', ...launch },
     ],
   };
+  const ring = { name: 'a', tags: { a: 'b' }, at_once: 2, alarms: ['x'], window_time_zone: 'Asia/Tokyo', approval: {} };
+  const fleet = { rings: [ring], target_version: '13.3', window: settings.window, strategy: 'in-place', wait: false };
+  const trial = { database: 'app', target_version: '13.3', trial: { keep_hours: 1 }, wait: false };
+  const newer = (source) => (path === '/' ? {} : { fleet: { source, ...fleet }, trial: { source, ...trial } });
   const calls = (source) => ({
     'main.tf.json': JSON.stringify({
-      module: { full: { source, ...settings }, bare: { source, database: 'app', dry_run: true } },
+      module: { full: { source, ...settings }, bare: { source, database: 'app', dry_run: true }, ...newer(source) },
       output: { full: { value: `\${module.full}` }, bare: { value: `\${module.bare}` } },
     }),
   });
-  const workspace = await workspaceOn(pair(), 'examples/test', calls('../..'));
+  const workspace = await workspaceOn(pair(), 'examples/test', calls('../../modules/run'));
   const switchTo = async (source) => {
     cpSync(scratch(calls(source)), workspace.folder, { recursive: true });
     succeeded(await workspace.terraform('get'));
   };
-  const archive = execFileSync(program('git'), ['archive', FIRST_RELEASE, 'terraform'], { cwd: projectRoot });
-  execFileSync(program('tar'), ['-x'], { cwd: workspace.folder, input: archive });
-  await switchTo('./terraform');
+  await switchTo(copyReleasedModules(commit, workspace.folder) + path);
   succeeded(await workspace.apply());
-  for (const source of ['../..', '../../modules/run']) {
-    await switchTo(source);
-    await workspace.expectEmptyPlan();
-  }
+  await switchTo('../../modules/run');
+  await workspace.expectEmptyPlan();
 
-  await switchTo('../..');
   succeeded(await workspace.apply('-replace=module.bare.terraform_data.run'));
-  expect(workspace.output('bare')).toMatchObject({ outcome: 'planned', execution_arn: workspace.rollouts()[2].arn });
+  expect(workspace.output('bare')).toMatchObject({
+    outcome: 'planned',
+    execution_arn: workspace.rollouts().at(-1).arn,
+  });
 });
 
 const clean = { code: 0, stdout: '' };

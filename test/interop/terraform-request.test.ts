@@ -3,17 +3,12 @@ import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseRequest } from '../../lib/core/request/parse';
 import { scratch } from '../files/scratch';
-import { ACCOUNT, ECS, REGION } from '../support/estates';
+import { ECS, REGION } from '../support/estates';
 import { program, projectRoot, run } from '../support/programs';
-import { read, requestFields, snakeCase } from '../terraform/hcl';
+import { requestFields, snakeCase } from '../terraform/hcl';
 import { buildRelease } from './release';
 
-const TOKEN = `arn:aws:lambda:${REGION}:${ACCOUNT}:function:gate`;
-const [call] = /^module "request".*/ms.exec(read('terraform/modules/run/request.tf'));
-const modules = scratch({
-  'run/main.tf': `${call.replace(/= (local|data)\..*/g, `= "${TOKEN}"`)}
-output "request" { value = module.request.triggers.request }`,
-});
+const modules = scratch({ 'run/main.tf': 'output "request" { value = terraform_data.run.triggers_replace.request }' });
 const folder = join(modules, 'run');
 const terraform = (...args) => run(program('terraform'), [...args, '-no-color'], { cwd: folder });
 
@@ -21,7 +16,7 @@ beforeAll(async () => {
   await buildRelease();
   const checks = 'deployment/built/checks';
   cpSync(join(projectRoot, 'terraform/modules', checks), join(modules, checks), { recursive: true });
-  for (const name of ['request', 'variables.tf', 'variables-request.tf'])
+  for (const name of ['request.tf', 'request-objects.tf', 'variables.tf', 'variables-request.tf'])
     cpSync(join(projectRoot, 'terraform/modules/run', name), join(folder, name), { recursive: true });
   expect(await terraform('get')).toMatchObject({ code: 0 });
 });

@@ -1,7 +1,7 @@
 // The real terraform and AWS provider, on a copy of terraform/, against a stage on loopback.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { scratch } from '../files/scratch';
@@ -47,6 +47,14 @@ export function folderAt(path, files = {}, options = {}) {
   const filter = (source) => !/\.terraform|\.tfstate/.test(source.slice(projectRoot.length));
   cpSync(join(projectRoot, 'terraform'), root, { recursive: true, force: false, filter });
   return rootModuleIn(join(root, path), options);
+}
+
+/** Unpacks `terraform/` as a commit had it into a root module's folder, and gives its path as a `source`. */
+export function copyReleasedModules(commit, folder) {
+  const archive = execFileSync(program('git'), ['archive', `${commit}:terraform`], { cwd: projectRoot });
+  mkdirSync(join(folder, commit), { recursive: true });
+  execFileSync(program('tar'), ['-x'], { cwd: join(folder, commit), input: archive });
+  return `./${commit}`;
 }
 
 export async function rootModuleIn(folder, { provider = 6, tool = 'terraform', env = {} } = {}) {

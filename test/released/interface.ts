@@ -77,7 +77,7 @@ function* results(root) {
 }
 
 function* terraform(root) {
-  for (const module of ['terraform', 'terraform/modules/postgres-bootstrap']) {
+  for (const module of ['terraform/modules/run', 'terraform/modules/postgres-bootstrap']) {
     const files = readdirSync(join(root, module)).filter((name) => name.endsWith('.tf'));
     const source = files.map((name) => readFileSync(join(root, module, name), 'utf8')).join('\n');
     const required = [];

@@ -3,7 +3,7 @@ import { GATE_MAX_WAIT_MINUTES, GATE_STACK_PREFIX, STACK_OUTPUTS } from '../../l
 import { attributesIn, attributesOf, blocksIn, collect, read, requestFields, snakeCase } from './hcl';
 
 const variables = blocksIn('modules/run/variables-request.tf', 'variable');
-const conversion = read('terraform/modules/run/request/main.tf');
+const conversion = read('terraform/modules/run/request.tf') + read('terraform/modules/run/request-objects.tf');
 const fields = requestFields();
 const { window, rings, trial, ...typed } = fields;
 
@@ -15,42 +15,38 @@ test.each(Object.keys(typed))('%s has the attributes of its field', (field) => {
   expect(attributesIn(variables[snakeCase(field)]).sort()).toEqual(attributesOf(fields[field]).map(snakeCase).sort());
 });
 
-test.each([
-  ['ring_fields', Object.keys(rings.items.properties)],
-  ['trial_fields', attributesOf(trial)],
-])('%s translates the attributes of its field, and no others', (table, names) => {
-  const [, body] = new RegExp(`${table} += \\{(.*?)\\}`, 's').exec(conversion);
-  const pairs = [...body.matchAll(/(\w+) += "(\w+)"/g)].map(([, attribute, field]) => `${attribute} ${field}`);
-  expect(pairs.sort()).toEqual(names.map((name) => `${snakeCase(name)} ${name}`).sort());
+test('a ring and a trial take the attributes of their fields, and no others', () => {
+  const namesIn = (local, name) =>
+    new RegExp(`${local} += [[{](.*?)[\\]}]\n(\n|  \\w)`, 's').exec(conversion)[1].match(name);
+
+  expect([...namesIn('ring_only_fields', /\w+/g), ...namesIn('tree_fields', /(?<=^ {4})\w+/gm)].sort()).toEqual(
+    Object.keys(rings.items.properties).sort(),
+  );
+  expect(namesIn('trial_fields', /\w+/g).sort()).toEqual(
+    attributesOf(trial)
+      .flatMap((name) => [snakeCase(name), name])
+      .sort(),
+  );
 });
 
 test('every field is sent, and every choice is offered', () => {
   for (const name of [...Object.keys(fields), ...attributesOf({ ...typed, window })])
     expect(conversion).toMatch(new RegExp(`\\b${name} += `));
   for (const choice of collect(fields, 'enum').flat())
-    expect(read('terraform/modules/run/request/variables-request.tf')).toContain(`"${choice}"`);
+    expect(read('terraform/modules/run/variables-request.tf')).toContain(`"${choice}"`);
 });
-
-test.each(['', 'modules/run/'])(
-  'terraform/%s hands on every field, with the type that modules/run gives it',
-  (folder) => {
-    for (const [name, body] of Object.entries(blocksIn(`${folder}variables-request.tf`, 'variable'))) {
-      expect(read(`terraform/${folder}request.tf`)).toMatch(new RegExp(` ${name} += var\\.${name}\n`));
-      expect(body).toBe(variables[name]);
-    }
-  },
-);
 
 test('the module and the construct agree on their names and their limit', () => {
-  expect(read('terraform/modules/run/request/outputs.tf')).toContain(`"${GATE_STACK_PREFIX}\${`);
+  expect(read('terraform/modules/run/main.tf')).toContain(`"${GATE_STACK_PREFIX}\${`);
   expect(read('terraform/modules/run/main.tf')).toContain(`outputs["${STACK_OUTPUTS.serviceToken}"]`);
-  expect(read('terraform/modules/run/request/variables.tf')).toContain(
-    `var.wait_minutes <= ${GATE_MAX_WAIT_MINUTES}\n`,
-  );
+  expect(read('terraform/modules/run/variables.tf')).toContain(`var.wait_minutes <= ${GATE_MAX_WAIT_MINUTES}\n`);
 });
 
-test('the manual has every variable and output', () => {
-  const others = { ...blocksIn('variables.tf', 'variable'), ...blocksIn('modules/run/outputs.tf', 'output') };
+test('the manual has every output, and every variable that is no field of the request', () => {
+  const others = {
+    ...blocksIn('modules/run/variables.tf', 'variable'),
+    ...blocksIn('modules/run/outputs.tf', 'output'),
+  };
   const manual = read('docs/terraform.md');
-  expect(Object.keys({ ...variables, ...others }).filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+  expect(Object.keys(others).filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });

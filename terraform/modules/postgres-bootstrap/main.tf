@@ -1,7 +1,5 @@
-data "aws_region" "current" {}
-
-module "shared" {
-  source = "./shared"
+module "task" {
+  source = "../database-task"
 
   family                    = var.family
   host                      = var.host
@@ -13,10 +11,8 @@ module "shared" {
   ca_certificate            = var.ca_certificate
   image                     = var.image
   log_retention_days        = var.log_retention_days
-
-  # Provider 5 has no attribute "region", and provider 6 deprecates "name".
-  log_group     = { name = aws_cloudwatch_log_group.this.name, region = split(".", data.aws_region.current.endpoint)[1] }
-  log_group_arn = aws_cloudwatch_log_group.this.arn
+  permissions_boundary_arn  = var.permissions_boundary_arn
+  tags                      = var.tags
 
   container = {
     name = "bootstrap"
@@ -30,38 +26,4 @@ module "shared" {
       BOOTSTRAP_SQL = replace(file("${path.module}/bootstrap.sql"), "\r\n", "\n")
     }
   }
-}
-
-resource "aws_cloudwatch_log_group" "this" {
-  name              = "/ecs/${var.family}"
-  retention_in_days = var.log_retention_days
-  tags              = var.tags
-}
-
-resource "aws_iam_role" "execution" {
-  name_prefix          = "${substr(var.family, 0, 37)}-"
-  description          = "Lets ECS start the task ${var.family}"
-  permissions_boundary = var.permissions_boundary_arn
-  tags                 = var.tags
-  assume_role_policy   = module.shared.assume_role_policy
-}
-
-resource "aws_iam_role_policy" "execution" {
-  name   = "start-task"
-  role   = aws_iam_role.execution.id
-  policy = module.shared.execution_policy
-}
-
-resource "aws_ecs_task_definition" "this" {
-  family                   = var.family
-  requires_compatibilities = ["FARGATE"]
-  network_mode             = "awsvpc"
-  cpu                      = 256
-  memory                   = 512
-  execution_role_arn       = aws_iam_role.execution.arn
-  tags                     = var.tags
-  container_definitions    = module.shared.container_definitions
-
-  # Whatever runs this revision must find the role's rights already in place.
-  depends_on = [aws_iam_role_policy.execution]
 }

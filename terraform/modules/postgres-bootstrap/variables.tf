@@ -1,4 +1,4 @@
-# The settings that every ready-made task has are validated in shared/.
+# The settings that every ready-made task has are validated in ../database-task.
 
 variable "family" {
   description = "Family of the task definition. It also names the log group and the execution role."

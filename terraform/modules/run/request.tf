@@ -1,54 +1,93 @@
-data "aws_caller_identity" "current" {}
-
-data "aws_region" "current" {}
+# The request, as far as the variables give it. A new field is a variable and one line here.
+# A change to a value in local.given, or to its type, starts a new run for everyone who takes this release.
 
 locals {
-  # Provider 5 has no attribute "region", and provider 6 warns of "name" and "id".
-  provider_region = split(".", data.aws_region.current.endpoint)[1]
+  # The fields that a ring may have too.
+  tree_fields = {
+    targetVersion            = var.target_version
+    allowMajor               = var.allow_major
+    strategy                 = var.strategy
+    switchoverTimeoutSeconds = var.switchover_timeout_seconds
+    parameterGroups          = var.parameter_groups
+    optionGroups             = var.option_groups
+    carryParameters          = var.carry_parameters
+    replicasAtOnce           = try(tonumber(var.replicas_at_once), var.replicas_at_once)
+    snapshot                 = var.snapshot
+    accept                   = var.accept
+    maxReplicaLagSeconds     = var.max_replica_lag_seconds
+    replicaLagTimeoutMinutes = var.replica_lag_timeout_minutes
+    upgradeTimeoutMinutes    = var.upgrade_timeout_minutes
+    lockTimeoutMinutes       = var.lock_timeout_minutes
+    window                   = local.window
+    approval                 = var.approval == null ? null : { before = var.approval.before, timeoutMinutes = var.approval.timeout_minutes }
+    roleArn                  = var.role_arn
+  }
+
+  ring_only_fields = ["name", "tags", "databases", "regions", "atOnce", "maxFailures", "bakeMinutes", "alarms"]
+
+  request_only_fields = {
+    preset      = var.preset
+    database    = var.database
+    rings       = var.rings == null ? null : local.rings
+    dryRun      = var.dry_run
+    trial       = local.trial
+    ifMissing   = var.if_missing
+    account     = var.account
+    region      = var.region
+    ecs         = local.launches[0]
+    tasks       = var.tasks == null ? null : local.tasks
+    force       = var.force
+    ledgerScope = var.ledger_scope
+  }
+
+  given = { for field, value in merge(local.tree_fields, local.request_only_fields) : field => value if value != null }
 }
 
-module "request" {
-  source = "./request"
+resource "terraform_data" "run" {
+  # Nothing here comes from a data source: under depends_on those are unknown whenever a dependency changes.
+  triggers_replace = {
+    request              = local.given
+    database_resource_id = var.database_resource_id
+    triggers             = var.triggers
+    wait                 = var.wait
+  }
 
-  deployment_token = local.service_token
-  provider_account = data.aws_caller_identity.current.account_id
-  provider_region  = local.provider_region
-
-  stack_name           = var.stack_name
-  service_token        = var.service_token
-  wait                 = var.wait
-  wait_minutes         = var.wait_minutes
-  database_resource_id = var.database_resource_id
-  triggers             = var.triggers
-
-  preset                      = var.preset
-  database                    = var.database
-  target_version              = var.target_version
-  allow_major                 = var.allow_major
-  parameter_groups            = var.parameter_groups
-  option_groups               = var.option_groups
-  replicas_at_once            = var.replicas_at_once
-  snapshot                    = var.snapshot
-  accept                      = var.accept
-  max_replica_lag_seconds     = var.max_replica_lag_seconds
-  replica_lag_timeout_minutes = var.replica_lag_timeout_minutes
-  upgrade_timeout_minutes     = var.upgrade_timeout_minutes
-  window                      = var.window
-  window_time_zone            = var.window_time_zone
-  approval                    = var.approval
-  dry_run                     = var.dry_run
-  if_missing                  = var.if_missing
-  account                     = var.account
-  region                      = var.region
-  role_arn                    = var.role_arn
-  ecs                         = var.ecs
-  tasks                       = var.tasks
-  force                       = var.force
-  ledger_scope                = var.ledger_scope
-  carry_parameters            = var.carry_parameters
-  lock_timeout_minutes        = var.lock_timeout_minutes
-  strategy                    = var.strategy
-  switchover_timeout_seconds  = var.switchover_timeout_seconds
-  trial                       = var.trial
-  rings                       = var.rings
+  lifecycle {
+    precondition {
+      condition     = var.database != null || var.rings != null || var.preset != null || length(local.tasks) > 0
+      error_message = "There is nothing to do. Set database, rings, tasks or preset."
+    }
+    precondition {
+      condition     = var.target_version == null || var.database != null || var.rings != null || var.preset != null
+      error_message = "target_version is set, but database is missing. Name the database to upgrade."
+    }
+    precondition {
+      condition     = var.rings == null || (var.database == null && length(local.tasks) == 0 && (var.trial == null || var.trial == false))
+      error_message = "rings is set beside database, tasks or trial. Give those a call of the module of their own."
+    }
+    precondition {
+      condition     = length(local.unknown_attributes) == 0
+      error_message = "There is no such attribute as ${join(", ", local.unknown_attributes)}. A ring takes ${join(", ", keys(local.ring_fields))} and window_time_zone; a trial takes ${join(", ", keys(local.trial_fields))}."
+    }
+    precondition {
+      condition     = local.wrong_values == "" || length(local.unknown_attributes) > 0
+      error_message = try(nonsensitive(local.wrong_values), local.wrong_values)
+    }
+    precondition {
+      condition     = var.if_missing != "skip" || length(local.tasks) == 0
+      error_message = "if_missing is \"skip\", which would skip the tasks unnoticed. Run them from a second call of the module."
+    }
+    precondition {
+      condition     = var.preset != null || alltrue([for task in coalesce(var.tasks, []) : task.cluster != null || try(var.ecs.cluster, null) != null])
+      error_message = "tasks must each have a cluster. Set ecs.cluster, or the task's own."
+    }
+    precondition {
+      condition     = var.preset != null || length(setsubtract(coalesce(var.force, []), coalesce(var.tasks, [])[*].name)) == 0
+      error_message = "force must hold only the names of tasks."
+    }
+    precondition {
+      condition     = var.stack_name != null || var.service_token != null
+      error_message = "stack_name is null, so service_token must be set."
+    }
+  }
 }

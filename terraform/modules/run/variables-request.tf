@@ -1,22 +1,42 @@
 # One variable for each field of the request. Null leaves the field out, so that its default, or the preset, applies.
-# request/variables-request.tf checks them.
+# request.tf puts them together.
 
 variable "preset" {
   description = "A request stored in the deployment. Variables set beside it replace its fields."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.preset == null || can(regex("^[\\w.-]{1,64}$", var.preset))
+    error_message = "preset must be 1 to 64 letters, digits, dots, hyphens and underscores."
+  }
 }
 
 variable "database" {
   description = "Identifier or ARN of an instance, cluster or global cluster. It and all that replicates from it is upgraded."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.database == null || can(regex("^(?i)(arn:[\\w-]+:rds:[\\w-]*:\\d{12}:[a-z-]+:)?[a-z](-?[a-z0-9]){0,62}$", var.database))
+    error_message = "database must be the identifier or ARN of an instance, cluster or global cluster, not its endpoint."
+  }
+
+  validation {
+    condition     = !can(regex("^db-[A-Z0-9]{26}$", var.database))
+    error_message = "database is a resource id, which is what aws_db_instance.id holds. Use its identifier or arn."
+  }
 }
 
 variable "target_version" {
   description = "An exact version, a major or \"latest-minor\", in quotes: unquoted, 16.10 becomes 16.1. Default: no upgrade."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.target_version == null || can(regex("^(\\d[\\w.-]{0,63}|latest-minor)$", var.target_version))
+    error_message = "target_version must be an exact version such as \"16.15\", a major such as \"17\", or \"latest-minor\"."
+  }
 }
 
 variable "allow_major" {
@@ -29,18 +49,33 @@ variable "parameter_groups" {
   description = "Current custom parameter group -> its replacements, one for each new major on the path."
   type        = map(list(string))
   default     = null
+
+  validation {
+    condition     = var.parameter_groups == null ? true : alltrue([for groups in var.parameter_groups : try(length(groups) > 0, false)])
+    error_message = "parameter_groups must list at least one replacement for each group."
+  }
 }
 
 variable "option_groups" {
   description = "Current custom option group -> its replacements, one for each new major on the path."
   type        = map(list(string))
   default     = null
+
+  validation {
+    condition     = var.option_groups == null ? true : alltrue([for groups in var.option_groups : try(length(groups) > 0, false)])
+    error_message = "option_groups must list at least one replacement for each group."
+  }
 }
 
 variable "replicas_at_once" {
   description = "How many replicas upgrade together: a number or \"all\". Default: half, rounded up."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.replicas_at_once == null || can(regex("^([1-9]\\d*|all)$", var.replicas_at_once))
+    error_message = "replicas_at_once must be a whole number from 1 up, or \"all\"."
+  }
 }
 
 variable "snapshot" {
@@ -53,30 +88,69 @@ variable "accept" {
   description = "Hazards that you consent to."
   type        = set(string)
   default     = null
+
+  validation {
+    condition     = var.accept == null ? true : length(setsubtract(var.accept, ["pending-changes", "replica-loss", "default-parameters", "writes-stopped", "dropped-parameters", "logical-replication", "other-hosts", "copy-runs-jobs", "iam-not-carried", "untried-version"])) == 0
+    error_message = "accept must hold only pending-changes, replica-loss, default-parameters, writes-stopped, dropped-parameters, logical-replication, other-hosts, copy-runs-jobs, iam-not-carried and untried-version."
+  }
 }
 
 variable "max_replica_lag_seconds" {
   description = "Go on only once upgraded replicas lag no more than this."
   type        = number
   default     = null
+
+  validation {
+    condition     = var.max_replica_lag_seconds == null ? true : var.max_replica_lag_seconds >= 0
+    error_message = "max_replica_lag_seconds must be 0 or more."
+  }
 }
 
 variable "replica_lag_timeout_minutes" {
   description = "How long replicas may take to catch up. Default: 60."
   type        = number
   default     = null
+
+  validation {
+    condition     = var.replica_lag_timeout_minutes == null ? true : var.replica_lag_timeout_minutes >= 1 && var.replica_lag_timeout_minutes <= 1440 && floor(var.replica_lag_timeout_minutes) == var.replica_lag_timeout_minutes
+    error_message = "replica_lag_timeout_minutes must be a whole number from 1 to 1440."
+  }
 }
 
 variable "upgrade_timeout_minutes" {
   description = "For one database's upgrade, a snapshot or a transient status. Default: 1440."
   type        = number
   default     = null
+
+  validation {
+    condition     = var.upgrade_timeout_minutes == null ? true : var.upgrade_timeout_minutes >= 1 && var.upgrade_timeout_minutes <= 10080 && floor(var.upgrade_timeout_minutes) == var.upgrade_timeout_minutes
+    error_message = "upgrade_timeout_minutes must be a whole number from 1 to 10080."
+  }
 }
 
 variable "window" {
   description = "When an upgrade may start: \"maintenance\" for the database's own window, or a weekly range."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.window == null || can(regex("^(maintenance|(?i)(mon|tue|wed|thu|fri|sat|sun):([01]\\d|2[0-3]):[0-5]\\d-(mon|tue|wed|thu|fri|sat|sun):([01]\\d|2[0-3]):[0-5]\\d)$", var.window))
+    error_message = "window must be \"maintenance\", or a weekly range such as \"sun:02:00-sun:05:00\"."
+  }
+
+  validation {
+    # The minutes from its start to its end, around the week. The rule above refuses what is no range.
+    condition = try((10080 + sum([
+      for index, end in regexall("(\\w+):(\\d+):(\\d+)", lower(var.window)) :
+      [-1, 1][index] * (index(["sun", "mon", "tue", "wed", "thu", "fri", "sat"], end[0]) * 1440 + end[1] * 60 + end[2])
+    ])) % 10080 >= 30, true)
+    error_message = "window must last at least 30 minutes."
+  }
+
+  validation {
+    condition     = try(substr(lower(var.window), 0, 3) != substr(lower(var.window), 10, 3) || tonumber(replace(substr(var.window, 4, 5), ":", "")) <= tonumber(replace(substr(var.window, 14, 5), ":", "")), true)
+    error_message = "window must end after it starts. One that runs over midnight names both days, as in \"sat:23:00-sun:01:00\"."
+  }
 }
 
 variable "window_time_zone" {
@@ -93,6 +167,16 @@ variable "approval" {
     timeout_minutes = optional(number, 1440)
   })
   default = null
+
+  validation {
+    condition     = var.approval == null ? true : contains(["first-change", "primary", "switchover"], var.approval.before)
+    error_message = "approval must have before = \"first-change\", \"primary\" or \"switchover\"."
+  }
+
+  validation {
+    condition     = var.approval == null ? true : var.approval.timeout_minutes >= 1 && var.approval.timeout_minutes <= 20160 && floor(var.approval.timeout_minutes) == var.approval.timeout_minutes
+    error_message = "approval must have timeout_minutes as a whole number from 1 to 20160."
+  }
 }
 
 variable "dry_run" {
@@ -105,24 +189,44 @@ variable "if_missing" {
   description = "When the database does not exist: \"fail\" (the default) or \"skip\"."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.if_missing == null ? true : contains(["fail", "skip"], var.if_missing)
+    error_message = "if_missing must be \"fail\" or \"skip\"."
+  }
 }
 
 variable "account" {
   description = "The account that it must run in. Default: the provider's, unless role_arn or preset is set."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.account == null || can(regex("^\\d{12}$", var.account))
+    error_message = "account must be a 12-digit account id, in quotes."
+  }
 }
 
 variable "region" {
   description = "The region of the database and tasks. Default: that of a database ARN, or else the provider's unless role_arn or preset is set."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.region == null || can(regex("^[a-z]{2,4}(-[a-z]+)+-\\d+$", var.region))
+    error_message = "region must be a region, such as \"us-east-2\"."
+  }
 }
 
 variable "role_arn" {
   description = "The role for the workflow to assume, from the deployment's list."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.role_arn == null || can(regex("^arn:[\\w-]+:iam::\\d{12}:role/[\\w+=,.@/-]+$", var.role_arn))
+    error_message = "role_arn must be the ARN of an IAM role."
+  }
 }
 
 variable "ecs" {
@@ -141,6 +245,11 @@ variable "ecs" {
     })))
   })
   default = null
+
+  validation {
+    condition     = var.ecs == null ? true : contains(["FARGATE", "EC2"], coalesce(var.ecs.launch_type, "FARGATE"))
+    error_message = "ecs must have launch_type = \"FARGATE\" or \"EC2\", or none."
+  }
 }
 
 variable "tasks" {
@@ -169,6 +278,41 @@ variable "tasks" {
     })))
   }))
   default = null
+
+  validation {
+    condition     = length(coalesce(var.tasks, [])) <= 20
+    error_message = "tasks must be 20 or fewer."
+  }
+
+  validation {
+    condition     = alltrue([for task in coalesce(var.tasks, []) : can(regex("^[ -~\\x{a0}-\\x{10ffff}]{1,64}$", trimspace(task.name)))]) && length(distinct(coalesce(var.tasks, [])[*].name)) == length(coalesce(var.tasks, []))
+    error_message = "tasks must each have a name of their own, of 1 to 64 characters on one line."
+  }
+
+  validation {
+    condition     = alltrue([for task in coalesce(var.tasks, []) : can(regex(":\\d+$", task.task_definition))])
+    error_message = "tasks must each name a revision in task_definition, such as aws_ecs_task_definition.migrate.arn or \"app-migrate:17\". Without one, a new revision would start no run."
+  }
+
+  validation {
+    condition     = alltrue([for task in coalesce(var.tasks, []) : contains(["on-change", "always"], coalesce(task.run, "on-change"))])
+    error_message = "tasks must each have run = \"on-change\" or \"always\", or none."
+  }
+
+  validation {
+    condition     = alltrue([for task in coalesce(var.tasks, []) : contains(["before-upgrade", "before-switchover", "after-upgrade"], coalesce(task.when, "after-upgrade"))])
+    error_message = "tasks must each have when = \"before-upgrade\", \"before-switchover\" or \"after-upgrade\", or none."
+  }
+
+  validation {
+    condition     = alltrue([for task in coalesce(var.tasks, []) : contains(["FARGATE", "EC2"], coalesce(task.launch_type, "FARGATE"))])
+    error_message = "tasks must each have launch_type = \"FARGATE\" or \"EC2\", or none."
+  }
+
+  validation {
+    condition     = alltrue([for minutes in compact(coalesce(var.tasks, [])[*].timeout_minutes) : minutes >= 1 && minutes <= 10080 && floor(minutes) == tonumber(minutes)])
+    error_message = "tasks must each have timeout_minutes as a whole number from 1 to 10080, or none."
+  }
 }
 
 variable "force" {
@@ -181,6 +325,11 @@ variable "ledger_scope" {
   description = "Tells apart environments that name no database and share an ECS cluster."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.ledger_scope == null || can(regex("^[\\w.-]{1,64}$", var.ledger_scope))
+    error_message = "ledger_scope must be 1 to 64 letters, digits, dots, hyphens and underscores."
+  }
 }
 
 variable "carry_parameters" {
@@ -193,28 +342,58 @@ variable "lock_timeout_minutes" {
   description = "How long to wait for another rollout's lock. Default: 0."
   type        = number
   default     = null
+
+  validation {
+    condition     = var.lock_timeout_minutes == null ? true : var.lock_timeout_minutes >= 0 && var.lock_timeout_minutes <= 10080 && floor(var.lock_timeout_minutes) == var.lock_timeout_minutes
+    error_message = "lock_timeout_minutes must be a whole number from 0 to 10080."
+  }
 }
 
 variable "strategy" {
   description = "\"in-place\" (the default) or \"blue-green\"."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.strategy == null ? true : contains(["in-place", "blue-green"], var.strategy)
+    error_message = "strategy must be \"in-place\" or \"blue-green\"."
+  }
 }
 
 variable "switchover_timeout_seconds" {
   description = "How long RDS may take to switch over to green. Default: 300."
   type        = number
   default     = null
+
+  validation {
+    condition     = var.switchover_timeout_seconds == null ? true : var.switchover_timeout_seconds >= 30 && var.switchover_timeout_seconds <= 3600 && floor(var.switchover_timeout_seconds) == var.switchover_timeout_seconds
+    error_message = "switchover_timeout_seconds must be a whole number from 30 to 3600."
+  }
 }
 
 variable "trial" {
   description = "true, or an object of options: do it all on a restored copy, and delete the copy. What depends on the module still goes ahead."
   type        = any
   default     = null
+
+  validation {
+    condition     = var.trial == null || var.trial == true || var.trial == false || can(keys(var.trial))
+    error_message = "trial must be true, or an object of options."
+  }
 }
 
 variable "rings" {
   description = "In place of database: a fleet, as a list of objects with the attributes of the request's rings in snake case."
   type        = any
   default     = null
+
+  validation {
+    condition     = var.rings == null || try(length(distinct([for ring in var.rings : regex("^[\\w.-]{1,64}$", ring.name)])) == length(var.rings) && length(var.rings) >= 1 && length(var.rings) <= 20, false)
+    error_message = "rings must be a list of 1 to 20 objects, each with a name of its own, of 1 to 64 letters, digits, dots, hyphens and underscores."
+  }
+
+  validation {
+    condition     = var.rings == null ? true : alltrue([for ring in var.rings : (try(ring.tags, null) == null) != (try(ring.databases, null) == null)])
+    error_message = "rings must each have tags or databases, and not both."
+  }
 }

@@ -4,12 +4,22 @@ variable "stack_name" {
   description = "The CloudFormation stack that holds rds-rollout. It is not looked up when service_token is set."
   type        = string
   default     = "RdsRollout"
+
+  validation {
+    condition     = var.stack_name == null || can(regex("^[A-Za-z][A-Za-z0-9-]{0,127}$", var.stack_name))
+    error_message = "stack_name must be the name of a CloudFormation stack."
+  }
 }
 
 variable "service_token" {
   description = "The output service_token of the deployment module, or RolloutServiceToken of the deployment's stack."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.service_token == null || can(regex("^arn:[\\w-]+:lambda:[\\w-]+:\\d{12}:function:[\\w-]+$", var.service_token))
+    error_message = "service_token must be the ARN of a Lambda function: the deployment's output RolloutServiceToken."
+  }
 }
 
 variable "wait" {
@@ -24,6 +34,11 @@ variable "wait_minutes" {
   type        = number
   default     = 715
   nullable    = false
+
+  validation {
+    condition     = var.wait_minutes >= 1 && var.wait_minutes <= 715
+    error_message = "wait_minutes must be from 1 to 715. For a longer rollout, apply again or set wait = false."
+  }
 }
 
 variable "database_resource_id" {

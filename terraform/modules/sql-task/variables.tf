@@ -1,4 +1,4 @@
-# The settings that every ready-made task has are validated in ../postgres-bootstrap/shared.
+# The settings that every ready-made task has are validated in ../database-task.
 
 variable "name" {
   description = "The task: precheck, or for PostgreSQL also analyze or update-extensions."

@@ -102,12 +102,10 @@ variable "connection_variables" {
   nullable    = false
 }
 
-variable "log_group" {
-  description = "The task's log group, and its region."
-  type        = object({ name = string, region = string })
+variable "permissions_boundary_arn" {
+  type = string
 }
 
-variable "log_group_arn" {
-  description = "Apart from log_group, so that the container is known before the log group exists."
-  type        = string
+variable "tags" {
+  type = map(string)
 }

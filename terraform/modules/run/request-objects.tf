@@ -1,0 +1,81 @@
+# The fields of the request that are objects, from variables whose attributes are in snake case.
+
+locals {
+  # The shared launch settings, then each task's own. Tuples, since a list would force them into one type.
+  launches = [
+    for given in concat([var.ecs], [for task in coalesce(var.tasks, []) : task]) : given == null ? null : {
+      for field, value in {
+        cluster         = given.cluster
+        subnets         = given.subnets
+        securityGroups  = given.security_groups
+        assignPublicIp  = given.assign_public_ip
+        launchType      = given.launch_type
+        platformVersion = given.platform_version
+        capacityProviderStrategy = given.capacity_provider_strategy == null ? null : [
+          for item in given.capacity_provider_strategy :
+          { capacityProvider = item.capacity_provider, weight = item.weight, base = item.base }
+        ]
+      } : field => value if value != null
+    }
+  ]
+
+  tasks = [
+    for index, task in coalesce(var.tasks, []) : merge(local.launches[index + 1], {
+      for field, value in {
+        name           = task.name
+        taskDefinition = task.task_definition
+        container      = task.container
+        run            = task.run
+        when           = task.when
+        hostVariable   = task.host_variable
+        timeoutMinutes = task.timeout_minutes
+        command        = task.command
+        environment    = task.environment
+      } : field => value if value != null
+    })
+  ]
+
+  # A conditional cannot choose between a string and an object, so these index a pair.
+  window = [var.window, { weekly = var.window, timeZone = var.window_time_zone }][
+    var.window == null || var.window == "maintenance" ? 0 : 1
+  ]
+  trial = [var.trial, { for name, value in local.trial_options : lookup(local.trial_fields, name, name) => value }][
+    can(keys(var.trial)) ? 1 : 0
+  ]
+
+  # trial and rings have no type, because Terraform would drop a misspelt attribute, such as a ring's alarms.
+  trial_options = try(merge(var.trial), {})
+  trial_fields  = { security_groups = "securityGroups", keep_hours = "keepHours" }
+  given_rings   = [[], var.rings][var.rings == null ? 0 : 1]
+  ring_fields = {
+    for field in concat(local.ring_only_fields, keys(local.tree_fields)) : lower(replace(field, "/([A-Z])/", "_$1")) => field
+  }
+  unknown_attributes = concat(
+    [for name in setsubtract(keys(local.trial_options), keys(local.trial_fields)) : "trial.${name}"],
+    flatten([
+      for index, ring in local.given_rings : [
+        [for name in setsubtract(keys(ring), concat(keys(local.ring_fields), ["window_time_zone"])) : "rings[${index}].${name}"],
+        [for name in setsubtract(try(keys(ring.approval), []), ["timeout_minutes"]) : "rings[${index}].approval.${name}"],
+      ]
+    ]),
+  )
+
+  # The build takes these rules from the request's schema. In a clone that is not built, only the workflow applies them.
+  checks = "${path.module}/../deployment/built/checks"
+  wrong_values = trimspace(join(" ", [
+    for name, value in { rings = var.rings, trial = var.trial } :
+    templatefile("${local.checks}/${name}.tftpl", { value = value }) if fileexists("${local.checks}/${name}.tftpl")
+  ]))
+
+  rings = [
+    for ring in local.given_rings : merge(
+      { for name, field in local.ring_fields : field => ring[name] if try(ring[name], null) != null },
+      # A ring that has only a time zone keeps the request's range, in that zone.
+      { for weekly in try([coalesce(try(ring.window, null), try(ring.window_time_zone, null) == null ? null : var.window)], []) : "window" => {
+        weekly   = weekly
+        timeZone = coalesce(try(ring.window_time_zone, null), var.window_time_zone)
+      } if weekly != "maintenance" },
+      { for minutes in try([ring.approval.timeout_minutes], []) : "approval" => { timeoutMinutes = minutes } },
+    )
+  ]
+}
