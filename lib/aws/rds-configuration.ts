@@ -10,6 +10,8 @@ function sharedConfiguration(database: DBInstance | DBCluster): Configuration {
     networkType: database.NetworkType,
     isMultiAz: database.MultiAZ,
     storageType: database.StorageType,
+    allocatedStorage: database.AllocatedStorage,
+    backupRetentionDays: database.BackupRetentionPeriod,
     iops: database.Iops,
     storageThroughput: database.StorageThroughput,
     hasIamAuthentication: database.IAMDatabaseAuthenticationEnabled,
@@ -26,6 +28,8 @@ export function instanceConfiguration(instance: DBInstance): Configuration {
     ...sharedConfiguration(instance),
     subnetGroup: instance.DBSubnetGroup?.DBSubnetGroupName,
     port: instance.Endpoint?.Port,
+    maxAllocatedStorage: instance.MaxAllocatedStorage,
+    capacityReservation: instance.DBCapacityReservationIdentifier,
   };
 }
 
@@ -35,6 +39,7 @@ export function clusterConfiguration(cluster: DBCluster): Configuration {
     ...sharedConfiguration(cluster),
     subnetGroup: cluster.DBSubnetGroup,
     port: cluster.Port,
+    hasBacktracking: cluster.BacktrackWindow ? true : undefined,
     clusterInstanceClass: cluster.DBClusterInstanceClass,
     serverlessCapacity: scaling && { min: scaling.MinCapacity, max: scaling.MaxCapacity },
   };

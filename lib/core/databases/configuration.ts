@@ -7,8 +7,15 @@ export interface Configuration {
   networkType?: string;
   isMultiAz?: boolean;
   storageType?: string;
+  /** In GiB, as is the ceiling for storage autoscaling. */
+  allocatedStorage?: number;
+  maxAllocatedStorage?: number;
   iops?: number;
   storageThroughput?: number;
+  backupRetentionDays?: number;
+  /** Aurora MySQL can rewind the cluster without a restore. */
+  hasBacktracking?: boolean;
+  capacityReservation?: string;
   hasIamAuthentication?: boolean;
   hasDeletionProtection?: boolean;
   /** RDS keeps the master password in Secrets Manager. */

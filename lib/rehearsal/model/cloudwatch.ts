@@ -8,7 +8,7 @@ import {
   type MetricDataResult,
 } from '@aws-sdk/client-cloudwatch';
 import { alarmOperations } from './alarms';
-import { greenLagAt, slotLagAt } from './rds/blue-green/lag';
+import { greenLagAt, slotLagAt, walBytesPerSecond } from './rds/blue-green/lag';
 import { type Cluster, type Database, Instance } from './rds/database';
 import type { Rds } from './rds/rds';
 import { isAurora } from './rds/versions';
@@ -19,6 +19,11 @@ const MINUTE_MS = 60_000;
 const MAX_QUERIES = 500;
 const KEPT_MS = 15 * 24 * 60 * MINUTE_MS;
 const SLOT_LAG = 'OldestReplicationSlotLag';
+/** The metric that counts the bytes of WAL written in a second, by engine. */
+const WAL_RATE: Record<string, string> = {
+  postgres: 'TransactionLogsGeneration',
+  'aurora-postgresql': 'WriteThroughput',
+};
 const IN_MILLISECONDS = ['AuroraReplicaLag', 'AuroraGlobalDBReplicationLag'];
 
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
@@ -50,10 +55,7 @@ export function cloudWatchService(rds: Rds): Service {
     const start = Math.floor(Math.max(Number(input.StartTime), now - KEPT_MS) / MINUTE_MS) * MINUTE_MS;
     const periods = new Map<number, number[]>();
     for (let time = start; database && time < Number(input.EndTime) && time <= now; time += MINUTE_MS) {
-      const lag =
-        metric.MetricName === SLOT_LAG
-          ? slotLagAt(rds, database, time)
-          : greenLagAt(rds, database, time, lagAt(database, time));
+      const lag = valueAt(rds, database, metric, time);
       if (lag === undefined || (lag < 0 && isMilliseconds)) continue;
       const period = time - ((time - start) % (Period * 1000));
       periods.set(period, [...(periods.get(period) ?? []), isMilliseconds ? lag * 1000 : lag]);
@@ -86,6 +88,12 @@ export function cloudWatchService(rds: Rds): Service {
     schemas: [GetMetricData$, DescribeAlarmHistory$],
     operations: { GetMetricData, ...alarmOperations(rds.world) },
   };
+}
+
+function valueAt(rds: Rds, database: Database, { MetricName }: Metric, time: number): number | undefined {
+  if (MetricName === SLOT_LAG) return slotLagAt(rds, database, time);
+  if (MetricName === WAL_RATE[database.engine]) return walBytesPerSecond(rds);
+  return greenLagAt(rds, database, time, lagAt(database, time));
 }
 
 function invalid(message: string): AwsError {
@@ -122,6 +130,7 @@ function isBinlogReplica(cluster: Cluster): boolean {
 function ofInstance(instance: Instance, metric: string | undefined): Database | undefined {
   const { cluster, engine } = instance;
   if (metric === SLOT_LAG) return engine.includes('postgres') ? instance : undefined;
+  if (metric && metric === WAL_RATE[engine]) return instance;
   if (!cluster) return metric === 'ReplicaLag' && isReplica(instance) ? instance : undefined;
   if (instance !== cluster.writer) {
     return metric === (isAurora(engine) ? 'AuroraReplicaLag' : 'ReplicaLag') ? instance : undefined;

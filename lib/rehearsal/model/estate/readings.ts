@@ -9,6 +9,15 @@ export const READINGS = [
   'reason-only-in-events',
   'unused-default-group-is-missing',
   'restore-upgrades-itself',
+  'events-refuse-deployment-id',
+  'degraded-only-in-events',
+  'logical-green-is-no-replica',
+  'prerequisites-fail-late',
+  'failed-green-stays-available',
+  'rollback-resets-rows',
+  'rollback-is-final',
+  'switchover-event-names-both-sides',
+  'auto-scaling-adds-a-reader',
 ] as const;
 
 export type Reading = (typeof READINGS)[number];

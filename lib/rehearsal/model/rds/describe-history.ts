@@ -23,6 +23,8 @@ export function historyDescribes(rds: Rds): Record<string, Operation> {
     if (SourceIdentifier && !SourceType)
       throw invalidCombination('Cannot specify source identifier without source type');
     if (SourceType === 'blue-green-deployment') {
+      if (SourceIdentifier && rds.world.follows('events-refuse-deployment-id'))
+        throw invalidCombination('Cannot specify a source identifier with the source type blue-green-deployment.');
       const named = rds.deployments.filter(({ data }) =>
         [undefined, data.BlueGreenDeploymentIdentifier].includes(SourceIdentifier),
       );

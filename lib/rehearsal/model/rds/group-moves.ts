@@ -19,6 +19,7 @@ export function statusOnceApplied({ behaviour }: Database, group: string | undef
 export function moveGroups(rds: Rds, database: Database, { to, isMajor, groups }: Change, leavesReboot: boolean): void {
   const { engine } = database;
   const familyDefault = isMajor ? rds.catalog.defaultGroupOf(engine, to) : undefined;
+  rds.noteFamilyInUse(database, rds.catalog.familyOf(engine, to));
   const statusOf = (named: string | undefined, current: string | undefined): string =>
     leavesReboot && isCustom(named) && named !== current ? 'pending-reboot' : statusOnceApplied(database, named);
   if (database instanceof Cluster) {

@@ -37,6 +37,7 @@ export function defaultOptionGroupOf(engine: string, major: string): string {
 export class Groups {
   readonly #groups = new Map<string, Group>();
   readonly #isLenient: boolean;
+  readonly #usedFamilies = new Set<string>();
 
   constructor(
     private readonly world: World,
@@ -53,6 +54,11 @@ export class Groups {
     if (!this.#listed(place, name)) this.#groups.set(keyOf(place, name), { ...group, name });
   }
 
+  /** RDS may make a family's default group only once a database of that family is in the region. */
+  noteFamilyInUse(place: Place, family: string): void {
+    this.#usedFamilies.add(keyOf(place, family));
+  }
+
   at(place: Place): Group[] {
     const prefixes = [keyOf(place), keyOf(EVERYWHERE)];
     return [...this.#groups].filter(([key]) => prefixes.some((p) => key.startsWith(p))).map(([, group]) => group);
@@ -62,8 +68,9 @@ export class Groups {
   require(place: Place, givenName: string, code = KINDS[this.type].code): Group {
     const name = givenName.toLowerCase();
     const group = this.#listed(place, name) ?? this.#default(name);
-    if (group) return group;
     const { noun, label } = KINDS[this.type];
+    if (this.#isUnusedDefault(place, name)) throw new AwsError(code, `${label} not found: ${givenName}`);
+    if (group) return group;
     if (!this.#isLenient) throw new AwsError(code, `${label} not found: ${givenName}`);
     this.world.note(`The estate lists no ${noun}, so any name is taken to exist and to fit the new version.`);
     return { name };
@@ -75,6 +82,11 @@ export class Groups {
 
   #listed(place: Place, name: string): Group | undefined {
     return this.#groups.get(keyOf(place, name)) ?? this.#groups.get(keyOf(EVERYWHERE, name));
+  }
+
+  #isUnusedDefault(place: Place, name: string): boolean {
+    if (!this.world.follows('unused-default-group-is-missing') || !name.startsWith('default.')) return false;
+    return !this.#listed(place, name) && !this.#usedFamilies.has(keyOf(place, name.slice('default.'.length)));
   }
 
   #default(name: string): Group | undefined {

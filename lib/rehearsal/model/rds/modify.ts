@@ -11,6 +11,7 @@ import {
 } from './checks';
 import { Cluster, type Database, Instance, type NamedGroups } from './database';
 import { statusOnceApplied } from './group-moves';
+import { isCustom } from './groups';
 import { freeClusterName, freeInstanceName, rename } from './lifecycle';
 import { type Effects, orderForCluster, orderForGlobal, orderForInstance } from './order';
 import { applyQueued, hasQueued, queueSettings } from './queued';
@@ -23,6 +24,9 @@ interface Modify {
   AllowMajorVersionUpgrade?: boolean;
   ApplyImmediately?: boolean;
   DeletionProtection?: boolean;
+  VpcSecurityGroupIds?: string[];
+  MaxAllocatedStorage?: number;
+  ServerlessV2ScalingConfiguration?: sdk.ServerlessV2ScalingConfiguration;
 }
 
 type Order = (to: string, isMajor: boolean) => Effects;
@@ -54,6 +58,7 @@ export function modifyOperations(rds: Rds): Record<string, Operation> {
         checkClass(rds, instance.engine, to, nextClass);
         return orderForInstance(rds, instance, to, isMajor);
       });
+      changeAtOnce(instance, input);
       protectAndRename(rds, instance, input, newName);
       return { DBInstance: instance.data };
     },
@@ -68,6 +73,7 @@ export function modifyOperations(rds: Rds): Record<string, Operation> {
       const { NewDBClusterIdentifier: wanted } = input;
       const newName = wanted && freeClusterName(rds, 'NewDBClusterIdentifier', wanted, caller);
       modify(rds, cluster, input, groups, (to, isMajor) => orderForCluster(rds, cluster, to, isMajor));
+      changeAtOnce(cluster, input);
       protectAndRename(rds, cluster, input, newName);
       return { DBCluster: cluster.data };
     },
@@ -113,7 +119,7 @@ function modify(rds: Rds, database: Database, input: Modify, named: NamedGroups,
     );
   }
   const effects = isUpgrade ? order(to, isMajor) : undefined;
-  checkNamedGroups(rds, database, to, groups);
+  checkNamedGroups(rds, database, to, isMajor ? groupsThatMustExist(rds, database, to, groups) : groups);
   if (isMajor) checkCustomGroupsReplaced(database, groups);
 
   queueSettings(database, input);
@@ -128,6 +134,26 @@ function modify(rds: Rds, database: Database, input: Modify, named: NamedGroups,
     database.queuedGroups = groups;
     database.setPendingVersion(to);
   }
+}
+
+/** AWS documents that a major may replace a custom group with the new family's default, which therefore need not exist yet. */
+function groupsThatMustExist(rds: Rds, database: Database, to: string, groups: NamedGroups): NamedGroups {
+  const byDefault = rds.catalog.defaultGroupOf(database.engine, to);
+  const hasCustom = database.parts.some((part) => part instanceof Instance && isCustom(part.parameterGroup));
+  const hasCustomForCluster = database instanceof Cluster && isCustom(database.data.DBClusterParameterGroup);
+  return {
+    ...groups,
+    ...(hasCustom && groups.parameters === byDefault && { parameters: undefined }),
+    ...(hasCustomForCluster && groups.clusterParameters === byDefault && { clusterParameters: undefined }),
+  };
+}
+
+/** These settings never wait for the maintenance window. */
+function changeAtOnce({ data }: Instance | Cluster, input: Modify): void {
+  const { VpcSecurityGroupIds: ids, MaxAllocatedStorage, ServerlessV2ScalingConfiguration } = input;
+  if (ids) data.VpcSecurityGroups = ids.map((VpcSecurityGroupId) => ({ VpcSecurityGroupId, Status: 'active' }));
+  if (MaxAllocatedStorage) Object.assign(data, { MaxAllocatedStorage });
+  if (ServerlessV2ScalingConfiguration) Object.assign(data, { ServerlessV2ScalingConfiguration });
 }
 
 /** Deletion protection changes at once. A new name waits for the maintenance window, which the model never opens. */

@@ -3,6 +3,7 @@ import { arnOf, isSamePlace, parseArn } from '../arn';
 import type { Resources } from '../estate/estate';
 import { AwsError } from '../wire/aws-error';
 import type { Context, Operation } from '../wire/service';
+import type { Database } from './database';
 import { page } from './listing';
 import type { Rds } from './rds';
 
@@ -10,6 +11,18 @@ type TargetGroup = Resources['TargetGroups'][number];
 
 /** The statuses in which an instance takes no connections. */
 const DOWN = ['upgrading', 'rebooting', 'stopped', 'deleting'];
+
+/** A proxy for which the estate lists one of these databases as a target that is not healthy. */
+export function proxyThatCannotReach({ world }: Rds, databases: readonly Database[]): string | undefined {
+  const isUnreached = ({ TargetGroupArn, Targets = [] }: TargetGroup, database: Database): boolean =>
+    isSamePlace(parseArn(TargetGroupArn) ?? database, database) &&
+    Targets.some(
+      ({ RdsResourceId, TargetHealth }) =>
+        RdsResourceId === database.name && ['UNAVAILABLE', 'REGISTERING'].includes(TargetHealth?.State ?? ''),
+    );
+  return world.estate.TargetGroups.find((group) => databases.some((database) => isUnreached(group, database)))
+    ?.DBProxyName;
+}
 
 export function proxyOperations(rds: Rds): Record<string, Operation> {
   const { world } = rds;

@@ -82,6 +82,10 @@ export class Rds {
     this.deployments = estate.BlueGreenDeployments.map((data) => new Deployment(this, structuredClone(data)));
   }
 
+  noteFamilyInUse(place: Place, family: string): void {
+    for (const groups of [this.parameterGroups, this.clusterGroups]) groups.noteFamilyInUse(place, family);
+  }
+
   instance(id: string | undefined, caller: Place): Instance {
     requireIdentifier('DBInstanceIdentifier', id ?? '');
     return visible(this.instances.get(id ?? '', caller), 'DBInstanceNotFound', `DBInstance ${id} not found.`);

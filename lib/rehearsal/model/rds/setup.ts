@@ -111,6 +111,7 @@ function addAttachedGroups(rds: Rds): void {
   // Asking the catalog would make it invent, and report, versions of engines that no request touches.
   const familyOf = ({ engine, version }: Database): string =>
     listed.get(`${engine} ${version}`) ?? usualFamilyOf(engine, version);
+  for (const database of [...rds.instances.all, ...rds.clusters.all]) rds.noteFamilyInUse(database, familyOf(database));
   for (const instance of rds.instances.all) {
     const { parameterGroup, optionGroup, engine, version } = instance;
     if (isCustom(parameterGroup))

@@ -26,6 +26,8 @@ export class Deployment implements Place {
   readonly rows: Row[];
   /** From when green replicates, and until when it is far behind, in epoch milliseconds. */
   replication?: { from: number; behindUntil: number };
+  /** RDS knows this, and refuses a switchover, whether or not a describe shows it. */
+  isDegraded = false;
 
   constructor(
     private readonly rds: Rds,
@@ -62,6 +64,13 @@ export class Deployment implements Place {
 
   get isLogical(): boolean {
     return Boolean(this.blue && this.green && usesLogicalReplication(this.blue, this.green.version));
+  }
+
+  /** Whether green still takes blue's changes, which it may do without being listed as a replica. */
+  get isFollowing(): boolean {
+    if (this.green?.source) return this.green.source === this.blue;
+    const isOpen = !['SWITCHOVER_COMPLETED', 'DELETING'].includes(this.data.Status ?? '');
+    return isOpen && this.rds.world.follows('logical-green-is-no-replica');
   }
 
   /** What a describe shows now. */

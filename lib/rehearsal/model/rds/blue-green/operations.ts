@@ -51,7 +51,7 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
         parameters: input.TargetDBParameterGroupName?.toLowerCase(),
         clusterParameters: input.TargetDBClusterParameterGroupName?.toLowerCase(),
       };
-      const isMajor = checkPrerequisites(rds, source, to, groups);
+      const { isMajor, lateFailure } = checkPrerequisites(rds, source, to, groups);
       const deployment = new Deployment(rds, {
         BlueGreenDeploymentIdentifier: `bgd-${world.nextId().slice(0, 16)}`,
         BlueGreenDeploymentName: name,
@@ -63,7 +63,7 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
         TagList: input.Tags ?? [],
       });
       deployments.push(deployment);
-      provision(rds, deployment, source, { to, isMajor, groups });
+      provision(rds, deployment, source, { to, isMajor, groups }, lateFailure);
       return { BlueGreenDeployment: deployment.description };
     },
 
@@ -80,7 +80,8 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
         target: ({ Target }) => [Target],
       });
       const { items, Marker } = page(matches, input);
-      return { BlueGreenDeployments: items, Marker };
+      const tags = world.follows('deployment-lists-no-tags') && { TagList: [] };
+      return { BlueGreenDeployments: items.map((item) => ({ ...item, ...tags })), Marker };
     },
 
     SwitchoverBlueGreenDeployment(
@@ -90,7 +91,7 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
       if (SwitchoverTimeout < 30 || SwitchoverTimeout > 3600)
         throw invalidValue('SwitchoverTimeout must be between 30 and 3600 seconds.');
       const deployment = find(id, caller);
-      checkSwitchable(deployment);
+      checkSwitchable(rds, deployment);
       const { switchovers: scripts = [] } = blueGreenOf(world.estate.simulate);
       const script = scripts[Math.min(switchovers++, scripts.length - 1)];
       switchOver(rds, deployment, { seconds: 35, ...script }, SwitchoverTimeout);

@@ -1,7 +1,7 @@
 import { isSamePlace } from '../../arn';
 import { AwsError, invalidCombination } from '../../wire/aws-error';
 import { checkClass, checkNamedGroups, checkPath, requireIdle } from '../checks';
-import { Cluster, Instance, type NamedGroups } from '../database';
+import { Cluster, type Database, Instance, type NamedGroups } from '../database';
 import { isCustom } from '../groups';
 import type { Rds } from '../rds';
 import { compareVersions, isAurora, majorOf } from '../versions';
@@ -17,11 +17,21 @@ export function mirrored(source: Member): Member[] {
 
 const isInstance = (database: unknown): database is Instance => database instanceof Instance;
 
-/** Refuses what RDS refuses in the create call, and tells whether green's upgrade is a major. */
-export function checkPrerequisites(rds: Rds, source: Member, to: string, groups: NamedGroups): boolean {
+/** Refuses what RDS refuses in the create call. `lateFailure` is a reason for which the creation fails afterwards. */
+export function checkPrerequisites(
+  rds: Rds,
+  source: Member,
+  to: string,
+  groups: NamedGroups,
+): { isMajor: boolean; lateFailure?: string } {
   const isMajor = to !== source.version && checkPath(rds, source, to, true);
-  const reason =
-    whyUnsupported(source) ?? whyNoReplication(rds, source, to) ?? whyOtherCase(rds, source, isMajor, groups);
+  const unsupported = whyUnsupported(source);
+  const unmet =
+    unsupported ??
+    whyNoReplication(rds, source, to) ??
+    whyOtherCase(rds, source, isMajor, groups) ??
+    whyDelayed(rds, source, isMajor);
+  const reason = rds.world.follows('prerequisites-fail-late') ? unsupported : unmet;
   if (reason) {
     const code = source instanceof Cluster ? 'SourceClusterNotSupportedFault' : 'SourceDatabaseNotSupportedFault';
     throw new AwsError(code, `Blue/Green Deployments ${reason}.`);
@@ -38,7 +48,7 @@ export function checkPrerequisites(rds: Rds, source: Member, to: string, groups:
         'RDS Blue/Green Deployments only support default option groups for major version upgrades.',
       );
   }
-  return isMajor;
+  return { isMajor, lateFailure: unmet && `Blue/Green Deployments ${unmet}` };
 }
 
 function whyUnsupported(source: Member): string | undefined {
@@ -87,6 +97,17 @@ function whyOtherCase(rds: Rds, source: Member, isMajor: boolean, groups: NamedG
     (group) => parameterOf(rds, source, group, 'lower_case_table_names') ?? '0',
   );
   return blue === green ? undefined : 'require the same lower_case_table_names in both environments';
+}
+
+function whyDelayed(rds: Rds, source: Member, isMajor: boolean): string | undefined {
+  const isDelayed = isMajor && source.liveReplicas.some((replica) => applyDelaySeconds(rds, replica) > 0);
+  return isDelayed ? "don't support a major version upgrade with a delayed read replica" : undefined;
+}
+
+/** How long a PostgreSQL replica holds each change back. The parameter is in milliseconds. */
+export function applyDelaySeconds(rds: Rds, replica: Database): number {
+  if (!isInstance(replica) || replica.engine !== 'postgres') return 0;
+  return Number(parameterOf(rds, replica, replica.parameterGroup, 'recovery_min_apply_delay') ?? 0) / 1000;
 }
 
 const groupOf = (source: Member): string | undefined =>

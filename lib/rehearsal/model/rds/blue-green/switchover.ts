@@ -2,12 +2,13 @@ import { blueGreenOf, type SwitchoverScript } from '../../estate/simulate';
 import { AwsError } from '../../wire/aws-error';
 import { Cluster, Instance } from '../database';
 import { promote, rename } from '../lifecycle';
+import { proxyThatCannotReach } from '../proxies';
 import type { Rds } from '../rds';
 import type { Deployment, Member, Row } from './deployment';
 
 export const stateFault = (message: string): AwsError => new AwsError('InvalidBlueGreenDeploymentStateFault', message);
 
-export function checkSwitchable(deployment: Deployment): void {
+export function checkSwitchable(rds: Rds, deployment: Deployment): void {
   const { Status, SwitchoverDetails = [] } = deployment.description;
   const { green } = deployment;
   if (Status !== 'AVAILABLE') throw stateFault(`The blue/green deployment is ${Status}, and cannot be switched over.`);
@@ -15,8 +16,10 @@ export function checkSwitchable(deployment: Deployment): void {
     throw stateFault('A member of the blue/green deployment is missing.');
   const busy = deployment.members.find(({ status, upgradingTo }) => status !== 'available' || upgradingTo);
   if (busy) throw stateFault(`${busy.name} is not in available state.`);
-  if (green.data.StatusInfos?.some(({ Normal }) => Normal === false))
+  if (deployment.isDegraded || green.data.StatusInfos?.some(({ Normal }) => Normal === false))
     throw stateFault(`Replication to ${green.name} is not healthy.`);
+  const proxy = proxyThatCannotReach(rds, deployment.members);
+  if (proxy) throw stateFault(`The proxy ${proxy} cannot reach both environments.`);
 }
 
 /** The course of an accepted switchover. Writes count as stopped for all of it. */
@@ -32,7 +35,11 @@ export function switchOver(rds: Rds, deployment: Deployment, script: SwitchoverS
   );
   activity.downAt = world.elapsedSeconds;
   Object.assign(data, { Status: 'SWITCHOVER_IN_PROGRESS', StatusDetails: undefined });
-  deployment.emit('Switchover started on blue/green deployment.');
+  deployment.emit(
+    world.follows('switchover-event-names-both-sides')
+      ? `Switchover from ${deployment.blue?.name} to ${deployment.green?.name} started.`
+      : 'Switchover started on blue/green deployment.',
+  );
   for (const member of members) member.setStatus('switching-over');
 
   // The reply still shows the rows as they were.
@@ -40,7 +47,7 @@ export function switchOver(rds: Rds, deployment: Deployment, script: SwitchoverS
   world.after(isTooSlow ? timeoutSeconds : script.seconds, () => {
     for (const member of members) member.setStatus('available');
     const rollsBack = isTooSlow || script.outcome === 'rolls-back';
-    if (rollsBack) rollBack(deployment, isTooSlow ? 'a timeout' : (script.message ?? 'long-running writes'));
+    if (rollsBack) rollBack(rds, deployment, isTooSlow ? 'a timeout' : (script.message ?? 'long-running writes'));
     else
       complete(rds, deployment, script.outcome === 'partial' ? deployment.rows.filter(takesWrites) : deployment.rows);
     const isPartial = deployment.rows.some(({ detail }) => detail.Status !== 'SWITCHOVER_COMPLETED');
@@ -51,11 +58,11 @@ export function switchOver(rds: Rds, deployment: Deployment, script: SwitchoverS
 const takesWrites = ({ blue }: Row, index: number): boolean =>
   index === 0 || (blue instanceof Instance && blue.membership?.IsClusterWriter === true);
 
-/** Only the rows and the events show it: the deployment reads AVAILABLE again. */
-function rollBack(deployment: Deployment, reason: string): void {
+/** By default only the rows and the events show a rollback, and the deployment reads AVAILABLE again. */
+function rollBack({ world }: Rds, deployment: Deployment, reason: string): void {
   const { blue, green } = deployment;
-  deployment.data.Status = 'AVAILABLE';
-  deployment.setRows('SWITCHOVER_FAILED');
+  deployment.data.Status = world.follows('rollback-is-final') ? 'SWITCHOVER_FAILED' : 'AVAILABLE';
+  deployment.setRows(world.follows('rollback-resets-rows') ? 'AVAILABLE' : 'SWITCHOVER_FAILED');
   deployment.emit('Switchover canceled on blue/green deployment.');
   blue?.emit(`Switchover from ${blue.name} to ${green?.name} was canceled due to ${reason}.`, 'failure');
 }
@@ -70,6 +77,9 @@ function complete(rds: Rds, deployment: Deployment, switched: Row[]): void {
   if (deployment.green) promote(deployment.green);
   for (const { blue, green } of switched) if (blue && green) tradePlaces(rds, blue, green, `-old${number}`);
   deployment.replication = undefined;
+  // Green's replicas are ordinary ones from here on.
+  for (const { data, source } of deployment.greens)
+    if (source) data.StatusInfos ??= [{ StatusType: 'read replication', Normal: true, Status: 'replicating' }];
   deployment.data.Status = 'SWITCHOVER_COMPLETED';
   deployment.setRows('SWITCHOVER_FAILED');
   deployment.setRows('SWITCHOVER_COMPLETED', switched);
