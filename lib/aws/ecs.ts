@@ -40,7 +40,10 @@ export async function fetchTaskDefinition(aws: Aws, name: string): Promise<EcsTa
 
 export async function describeTaskDefinition(aws: Aws, name: string): Promise<TaskDefinition | undefined> {
   const definition = await fetchTaskDefinition(aws, name);
-  if (!definition) return undefined;
+  return definition && toTaskDefinition(definition);
+}
+
+export function toTaskDefinition(definition: EcsTaskDefinition): TaskDefinition {
   const containers = definition.containerDefinitions ?? [];
   return {
     arn: definition.taskDefinitionArn ?? '',
@@ -62,11 +65,20 @@ export async function describeTaskDefinition(aws: Aws, name: string): Promise<Ta
           name: containerName,
           runsToEnd: condition === 'COMPLETE' || condition === 'SUCCESS',
         })),
-        command: [...(container.entryPoint ?? []), ...(container.command ?? [])],
+        image: container.image,
+        entryPoint: container.entryPoint,
+        command: container.command ?? [],
         environment: Object.fromEntries(
           (container.environment ?? []).map(({ name = '', value = '' }) => [name, value]),
         ),
         secretVariables: (container.secrets ?? []).map((secret) => secret.name ?? ''),
+        secretKeys: Object.fromEntries(
+          (container.secrets ?? []).flatMap(({ name, valueFrom }) => {
+            const key = valueFrom?.split(':')[7];
+            return key ? [[name, key]] : [];
+          }),
+        ),
+        hasEnvironmentFiles: Boolean(container.environmentFiles?.length),
         log,
       };
     }),

@@ -2,7 +2,7 @@ import { CloudWatchLogsClient, GetLogEventsCommand } from '@aws-sdk/client-cloud
 import type { Aws } from './clients';
 
 /** A page can come back empty although there are earlier events. */
-const MAX_PAGES = 3;
+const MAX_PAGES = 20;
 
 /** The end of a log stream: as much as one call gives, which is 10,000 events or 1 MB. */
 export async function lastLogLines(

@@ -1,3 +1,4 @@
+import { maskCredentials } from './credentials';
 import { auroraPrecheckErrors, mysqlPrecheckFindings } from './precheck-logs';
 import { sanitize, truncate } from './text';
 
@@ -19,7 +20,7 @@ const STACK_FRAME = /^\s+(at |from |File "|\.\.\. \d+ )|^\S+:\d+:in |^#\d+ /;
 const NO_ERRORS =
   /\b(no|0) (\w+ )?(errors?|failures?)\b|\b(errors?|failures?|failed)\W+(0|null|false)\b(?! \w+( |$))/gi;
 
-/** The lines of a log that hold its errors, and its end: indented, and few enough to fit any cause. */
+/** The lines of a log that hold its errors, and its end: indented, without credentials, and few enough to fit any cause. */
 export function logExcerpt(log: readonly string[]): string {
   const lines = (auroraPrecheckErrors(log) ?? mysqlPrecheckFindings(log) ?? log)
     .flatMap((line) => sanitize(line).split('\n'))
@@ -45,7 +46,10 @@ export function logExcerpt(log: readonly string[]): string {
 
   return [...shown]
     .sort((a, b) => a - b)
-    .flatMap((index, at, all) => [...(at > 0 && all[at - 1] !== index - 1 ? ['...'] : []), shorten(lines[index] ?? '')])
+    .flatMap((index, at, all) => [
+      ...(at > 0 && all[at - 1] !== index - 1 ? ['...'] : []),
+      shorten(maskCredentials(lines[index] ?? '')),
+    ])
     .map((line) => `  | ${line}`)
     .join('\n');
 }

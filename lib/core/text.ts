@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { distance as editDistance } from 'fastest-levenshtein';
+import { maskCredentials } from './credentials';
 
 /** Outside text made safe for a terminal, a log or a message: no escapes, no controls, and no line separators or direction overrides of Unicode's. */
 export function sanitize(text: string): string {
@@ -27,9 +28,9 @@ export function pluralize(count: number, noun: string): string {
 
 const QUOTE = '  | ';
 
-/** Outside text for use within a sentence. Its further lines are marked, so that none can pass for a line of ours. */
+/** Outside text for use within a sentence, without credentials. Its further lines are marked, so that none can pass for a line of ours. */
 export function quoteLines(text: string): string {
-  return text.trimEnd().replaceAll('\n', `\n${QUOTE}`);
+  return maskCredentials(text).trimEnd().replaceAll('\n', `\n${QUOTE}`);
 }
 
 /** The candidate that `word` is most likely a slip for, if any is close. */

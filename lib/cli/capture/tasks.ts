@@ -2,9 +2,9 @@ import { type Cluster, DescribeClustersCommand, ECSClient, type TaskDefinition }
 import { DescribeSecretCommand, type SecretListEntry, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { AwsCallError, orRefusal } from '../../aws/call-error';
 import type { Aws } from '../../aws/clients';
-import { fetchTaskDefinition, secretReferences } from '../../aws/ecs';
-import type { TaskSpec } from '../../core/tasks/task-spec';
-import { canBeAimed } from '../../features/tasks/aim';
+import { fetchTaskDefinition, secretReferences, toTaskDefinition } from '../../aws/ecs';
+import { isMovingImage, type TaskSpec } from '../../core/tasks/task-spec';
+import { standInVariables } from '../../features/tasks/stand-ins';
 import { isDenied } from '../failure';
 import { type Fields, pick } from './pick';
 
@@ -21,6 +21,8 @@ const DEFINITION: Fields<TaskDefinition> = {
   containerDefinitions: {
     name: true,
     essential: true,
+    dependsOn: { containerName: true, condition: true },
+    firelensConfiguration: { type: true },
     secrets: { name: true, valueFrom: true },
     repositoryCredentials: { credentialsParameter: true },
     logConfiguration: {
@@ -54,7 +56,13 @@ export async function captureTasks(aws: Aws, specs: readonly TaskSpec[]): Promis
   if (specs.length === 0) return captured;
   for (const taskDefinition of new Set(specs.map((spec) => spec.taskDefinition))) {
     const found = await fetchTaskDefinition(aws, taskDefinition);
-    if (found) captured.taskDefinitions.push(withHostVariables(pick(found, DEFINITION), found, specs));
+    if (found)
+      captured.taskDefinitions.push(
+        withStandIns(
+          found,
+          specs.filter((spec) => spec.taskDefinition === taskDefinition),
+        ),
+      );
     else captured.notes.push(`The task definition ${taskDefinition} does not exist.`);
   }
 
@@ -75,17 +83,17 @@ export async function captureTasks(aws: Aws, specs: readonly TaskSpec[]): Promis
   return captured;
 }
 
-/** A value can hold a password, so each `hostVariable` gets a stand-in that can be aimed only if the real value can. */
-function withHostVariables(
-  kept: TaskDefinition,
-  { containerDefinitions = [] }: TaskDefinition,
-  specs: readonly TaskSpec[],
-): TaskDefinition {
+/** An image's name or a variable's value can hold a password, so those that the checks judge get stand-ins. */
+function withStandIns(found: TaskDefinition, specs: readonly TaskSpec[]): TaskDefinition {
+  const kept = pick(found, DEFINITION);
+  const definition = toTaskDefinition(found);
+  const variables = specs.map((spec) => standInVariables(spec, definition));
   for (const [index, container] of (kept.containerDefinitions ?? []).entries()) {
-    const environment = (containerDefinitions[index]?.environment ?? [])
-      .filter(({ name }) => specs.some(({ hostVariable }) => hostVariable === name))
-      .map(({ name, value = '' }) => ({ name, value: canBeAimed(value) ? 'database.invalid' : '****' }));
-    if (environment.length > 0) container.environment = environment;
+    const { image, hasEnvironmentFiles } = definition.containers[index] ?? {};
+    const environment = Object.entries<string>(Object.assign({}, ...variables.map((each) => each[index])));
+    if (environment.length > 0) container.environment = environment.map(([name, value]) => ({ name, value }));
+    if (image && isMovingImage(image)) container.image = 'image:latest';
+    if (hasEnvironmentFiles) container.environmentFiles = [{ type: 's3', value: '****' }];
   }
   return kept;
 }

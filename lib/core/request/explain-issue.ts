@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isCredentialName, maskCredentials } from '../credentials';
 import { isRecord } from '../digest';
 import type { Finding } from '../errors';
 import { formatList, nearest, truncate } from '../text';
@@ -61,14 +62,21 @@ export function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType, input: 
     const problem = `${fieldName(issue.path)} is a number, and a number drops its last zeros, so 13.10 cannot be told from 13.1.`;
     return [{ problem, fix: 'It must be a string in quotes, with every digit that RDS shows, as in "13.10".' }];
   }
-  return [{ problem: `${fieldName(issue.path)} is ${shown(value)}.`, fix: `It must be ${issue.message}.` }];
+  const isPassword =
+    value !== undefined && issue.path.includes('environment') && isCredentialName(String(issue.path.at(-1)));
+  return [
+    {
+      problem: `${fieldName(issue.path)} is ${isPassword ? 'not valid' : shown(value)}.`,
+      fix: `It must be ${issue.message}.`,
+    },
+  ];
 }
 
 function shown(value: unknown): string {
   if (value === undefined) return 'missing';
   if (Array.isArray(value)) return `a list of ${value.length}`;
   if (isRecord(value)) return 'an object';
-  return `${typeof value === 'number' ? 'the number ' : ''}${truncate(JSON.stringify(value), 100)}`;
+  return `${typeof value === 'number' ? 'the number ' : ''}${truncate(JSON.stringify(typeof value === 'string' ? maskCredentials(value) : value), 100)}`;
 }
 
 function fieldName(path: Path): string {

@@ -15,11 +15,15 @@ export interface ContainerDefinition {
   /** It is FireLens's log router. */
   isLogRouter?: boolean;
   dependsOn?: Dependency[];
-  /** Its entry point and command. */
+  image?: string;
+  entryPoint?: string[];
   command: string[];
   environment: Record<string, string>;
   /** The names of the variables that ECS fills from secrets. */
   secretVariables: string[];
+  /** For a variable that takes one key of a secret's JSON, that key. */
+  secretKeys?: Record<string, string>;
+  hasEnvironmentFiles?: boolean;
   log?: { group: string; region?: string; streamPrefix?: string };
 }
 
@@ -67,6 +71,23 @@ export function dependenciesOf(spec: TaskSpec, definition: TaskDefinition): Depe
       runsToEnd.set(dependency.name, dependency.runsToEnd || Boolean(runsToEnd.get(dependency.name)));
   }
   return [...runsToEnd].filter(([name]) => !work.includes(name)).map(([name, ends]) => ({ name, runsToEnd: ends }));
+}
+
+/** The containers that run to their end before another starts. What prepares a log router is none of them. */
+export function initContainers({ containers }: TaskDefinition): string[] {
+  return containers
+    .flatMap(({ isLogRouter, dependsOn = [] }) => (isLogRouter ? [] : dependsOn))
+    .flatMap(({ name, runsToEnd }) => (runsToEnd ? name : []));
+}
+
+/** An image with no digest, and with no tag or `latest`, can hold other code at every launch. */
+export const isMovingImage = (image: string): boolean => !/@|:(?!latest$)[^:/]+$/.test(image);
+
+/** The first such image among the containers that do the task's work. A sidecar's does not change what the task does. */
+export function movingImageOf(spec: TaskSpec, definition: TaskDefinition): string | undefined {
+  const working = [...workContainers(spec, definition), ...initContainers(definition)];
+  return definition.containers.find(({ name, image }) => working.includes(name) && image && isMovingImage(image))
+    ?.image;
 }
 
 export interface Overrides {

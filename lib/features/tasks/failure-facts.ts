@@ -22,7 +22,7 @@ export async function taskFailed(
 ): Promise<RolloutError> {
   const tries = launch.number > 1 ? `, on try ${launch.number}` : '';
   const advice =
-    outcome.is === 'unknown'
+    outcome.is === 'unknown' && !step.state.subject.copy
       ? `Check its log and the database. It runs again only in a request with "force": ${JSON.stringify([launch.name])}.`
       : 'No later task was started. Remove the cause, then start the same request again.';
   const lines = [`${titleOf(launch)} failed${tries}: ${truncate(outcome.why, 3000).replace(/\.?$/, '.')}`, advice];
@@ -42,7 +42,9 @@ export async function failedDependencyWarnings(step: Step, launch: Launch, outco
 export async function taskTimedOut(step: Step, launch: Launch, timeoutMs: number): Promise<RolloutError> {
   const lines = [
     `${titleOf(launch)} has not ended after ${duration(timeoutMs)}. It was left running, since killing it could leave its work half done.`,
-    'To go on waiting, start the same request again: it adopts the task. Until it ends, no upgrade or other task starts on this database.',
+    step.state.subject.copy
+      ? 'It runs against the copy, and a new trial makes a new copy. Stop the task, raise its timeoutMinutes, and start the trial again.'
+      : 'To go on waiting, start the same request again: it adopts the task. Until it ends, no upgrade or other task starts on this database.',
     `To stop it: ${stopCommand(launch, step.state.place.region)}`,
   ];
   return new RolloutError(

@@ -1,0 +1,64 @@
+// Takes credentials out of text that others wrote, before it is quoted in a cause, a result, an email or a chat.
+
+const MASK = '****';
+
+const PASSWORD = 'pass(?:word|wd|phrase)|pwd|(?<=[_.-]|db|pg)(?:pass|pw)';
+const OTHER_CREDENTIAL =
+  '(?:secret|token|credentials?|signature|(?:api|access|secret|private|master|encryption)[_.-]?key(?:[_-]base)?)';
+const CREDENTIAL = `(?:${PASSWORD}|${OTHER_CREDENTIAL})`;
+/** A quote, which is escaped where JSON holds JSON. */
+const QUOTE = String.raw`\\*["']`;
+/** A value in quotes, to the end of the line if that was cut short, or else one word. */
+const QUOTED = String.raw`\\+"(?:(?!\\+").)*(?:\\+")?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|''|[^'\\\n])*'?`;
+const WORD = String.raw`\{[^}\n]*\}|(?:[^\s;&"]|[;&](?![\w ]+=|\s|$))+`;
+const VALUE = String.raw`(?!\*{4})(?:${QUOTED}|${WORD})`;
+
+/** In each pattern, the first group is kept and the rest is masked. */
+const PATTERNS: readonly RegExp[] = [
+  // A URL's password, which people do not always escape, and the same inside another URL.
+  String.raw`(:\\?/\\?/[^\s:/"]{0,128}:)(?!\d+[/?;])[^\s"]{1,2048}(?=@)`,
+  String.raw`(%3A%2F%2F[\w.-]{0,128}%3A)[^\s"&]{1,2048}(?=%40)`,
+  String.raw`(://)[\w-]{20,256}(?=@)`,
+  // Go's MySQL driver and others with no scheme, Oracle's clients, and a line of .pgpass.
+  String.raw`((?<![\w:/.-])(?!mailto|arn|jdbc)[\w.-]{1,64}:)(?!\\?/)[^\s"]{1,256}(?=@(?:tcp\(|unix\(|[\w-]+\.\w|[\w-]+:\d{4}\b))`,
+  String.raw`((?:jdbc:oracle:\w+:|(?:sqlplus|expdp|impdp|connect) (?:-\w+ )?)\w+/)[^\s@]+(?=@)`,
+  String.raw`(:(?:5432|\*):[\w*-]+:[\w*-]+:)\S+`,
+  // Connection strings, variables, JSON, YAML, XML and the dumps of programming languages.
+  String.raw`(${CREDENTIAL}(?:${QUOTE})?\]? ?(?:=>|=|%3D) ?)${VALUE}`,
+  String.raw`((?:${CREDENTIAL}|["']pass)${QUOTE} ?: ?)(?:${QUOTED}|[^\s,}{[]+)`,
+  // AWS's messages have colons after "secret" and after ARNs, and MySQL's say "using password: YES".
+  String.raw`((?:${PASSWORD}|(?<=\w[_.-]?)${OTHER_CREDENTIAL}|api[_-]?key)(?<!(?:arn:|secretsmanager:)\S{0,300}|using password): *)(?!:)${VALUE}`,
+  String.raw`(${CREDENTIAL}${QUOTE}, ?${QUOTE}value${QUOTE}: ?)${VALUE}`,
+  String.raw`(<\w{0,32}${CREDENTIAL}>)[^<\n]+`,
+  // Arguments, as a shell or a list shows them.
+  String.raw`(--[\w-]{0,32}${CREDENTIAL}(?:${QUOTE}, ?| +))(?!-)${VALUE}`,
+  String.raw`(\b(?:mysql|mariadb)[\w-]{0,16}\b[^\n]{0,300}?[\s"']-p)(?![\s"',]|\d+\b)${VALUE}`,
+  String.raw`(\b(?:sqlcmd|bcp)\b[^\n]{0,300}?\s-P ?|\bcurl\b[^\n]{0,300}?\s(?:-u|--user) ?["']?[^\s:]+:)${VALUE}`,
+  // SQL.
+  String.raw`(\bpassword(?: ?\(| E?)|\bidentified (?:with \S+ )?(?:by|as) )(?=\\*["'])${VALUE}`,
+  String.raw`(\bidentified by )(?!["'\\*])${VALUE}`,
+  // HTTP's headers, and tokens that are known by their shape.
+  String.raw`(\bauthorization["']?[:=] ?["']?(?:basic|bearer|token) |\bbearer (?=[\w.~+/-]{16}))[\w.~+/=-]+`,
+  String.raw`(hooks\.slack\.com/services/)[\w/]+`,
+  String.raw`()\b(?:A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:gh[pousr]_|github_pat_|xox[abpr]-|sk_live_)[\w-]{16,})`,
+  // A private key, whose lines a log may hold one by one.
+  String.raw`(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]+`,
+  String.raw`(^ *)(?=.*[g-z+/])[a-z0-9+/]{60,}={0,2}$`,
+].map((pattern) => new RegExp(pattern, 'gim'));
+
+export const isCredentialName = (name: string): boolean => new RegExp(`${CREDENTIAL}$`, 'i').test(name);
+
+/** The text with each password, key and token that can be told by its surroundings or its shape replaced by `****`. */
+export function maskCredentials(text: string): string {
+  return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+}
+
+/** A command's words, masked. A password may be the word after its option. */
+export function maskArguments(words: readonly string[]): string[] {
+  return words.map((word, index) => {
+    const before = `${words.slice(0, index).join(' ')} `;
+    const [maskedBefore, maskedWith] = [maskCredentials(before), maskCredentials(`${before}${word}`)];
+    const masked = maskedWith.startsWith(maskedBefore) ? maskedWith.slice(maskedBefore.length) : MASK;
+    return masked.startsWith(MASK) ? MASK : masked;
+  });
+}
