@@ -34,7 +34,7 @@ test.each([
     'two majors with carried parameters',
     estateOf({ id: 'app', group: 'app-16' }, {}, POSTGRES_GROUPS),
     carrying('18'),
-    /^(?=.*"ssl_ecdh_curve":"ssl_groups")(?=.*rds.force_ssl is 1)/,
+    /^(?=.*"ssl_ecdh_curve":"ssl_groups")(?=.*rds.force_ssl stays 0)/,
   ],
   [
     'a replica in another region',

@@ -36,6 +36,8 @@ test.each([
   [{ database: 'dev', window: { weekly: 'sun:02:00-sun:04:00', timeZone: 'Mars/Base' } }, 'IANA time zone'],
   [{ database: 'dev', window: { weekly: 'sat:23:00-sat:01:00', timeZone: 'UTC' } }, 'names both days'],
   [{ targetVersion: '17', ...WITH_TASKS }, 'targetVersion is set, but database is missing'],
+  [{ database: 'dev', parameterGroups: { a: 'b' } }, 'has parameterGroups and no targetVersion'],
+  [{ database: 'dev', optionGroups: { a: 'b' }, carryParameters: true }, 'has optionGroups and carryParameters and no'],
   [{ tasks: [] }, 'neither database nor tasks'],
   [{ database: 'dev', ifMissing: 'skip', ...WITH_TASKS }, 'would skip the tasks unnoticed'],
   [{ tasks: [{ name: 'a', taskDefinition: 'a' }] }, 'tasks[0] (a) has no cluster'],

@@ -32,7 +32,7 @@ test('each command of "PostgreSQL 13 to 17" does what the guide says', async () 
     /kept +shared_buffers = \{/,
     /renamed +force_parallel_mode -> debug_parallel_query/,
     /dropped +vacuum_defer/,
-    /rds\.force_ssl is 1/,
+    /kept +rds\.force_ssl = 0/,
   ])
     expect(planned.stdout).toMatch(said);
   expect((await run(terraform, { request })).stdout).toMatch(/^import \{.*family += "postgres17"/ms);

@@ -23,7 +23,7 @@ test('two majors with a replica: both groups come first, five minutes ahead, and
     [first, last, first, last].map(({ name }) => name),
   );
   expect(callsOf(stage, 'rds:CreateDBSnapshot')[0].at - groupCalls(stage).at(-1).at).toBeGreaterThanOrEqual(300);
-  expect(result.warnings.filter((warning) => /rds.force_ssl is 1/.test(warning))).toHaveLength(1);
+  expect([first, last].map(({ settings }) => settings['rds.force_ssl'])).toEqual(['0', '0']);
 });
 
 test('a global database gets cluster and instance groups in each region', async () => {

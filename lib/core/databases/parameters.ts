@@ -8,6 +8,8 @@ export interface Parameter {
   dataType?: string;
   /** Free text: a range, a list of choices, or a pattern. */
   allowedValues?: string;
+  /** An instance parameter in a cluster's group, which RDS lists there only while it differs from the default. */
+  isListedOnlyIfSet?: boolean;
 }
 
 export type Parameters = ReadonlyMap<string, Parameter>;
@@ -33,6 +35,8 @@ export interface CarriedGroup extends ParameterGroupRef {
   renamed: Record<string, string>;
   /** Old name to the reason. */
   dropped: Record<string, string>;
+  /** The settings that hold an old default, because the new one would lock clients out. */
+  oldDefaults?: string[];
 }
 
 export function userSettings(parameters: Parameters): Record<string, string> {

@@ -79,8 +79,13 @@ export function* everyReplacement(context: GroupContext): Generator<Replacement>
   }
 }
 
-export const replacements = (context: GroupContext): Replacement[] =>
-  [...everyReplacement(context)].filter(({ from, candidates }) => !isDefaultGroup(from) || candidates.length > 0);
+/** A default group is among them only if the request, an earlier plan or `carryParameters` has another for it. */
+export function replacements(context: GroupContext): Replacement[] {
+  return [...everyReplacement(context)].filter(({ database, kind, from, candidates }) => {
+    const carried = kind === 'parameter' ? Object.values(context.carried?.[database.key] ?? {}) : [];
+    return candidates.length > 0 || [from, ...carried].some((name) => !isDefaultGroup(name));
+  });
+}
 
 /** Follows the mapping through, so that `{a: b, b: c}` serves two majors as `{a: [b, c]}` does. */
 function mappedFrom(names: string[], mapping: GroupMapping, mayFollow: (name: string) => boolean): string[] {

@@ -83,6 +83,16 @@ function* databaseConflicts(request: RolloutRequest): Generator<Finding> {
   } else if (!database && tasks.length === 0) {
     yield { problem: 'The request has neither database nor tasks.', fix: 'Add at least one of them.' };
   }
+  const forUpgrades = [
+    ...(['parameterGroups', 'optionGroups'] as const).filter((field) => Object.keys(request[field] ?? {}).length > 0),
+    ...(request.carryParameters ? ['carryParameters'] : []),
+  ];
+  if (database && !request.targetVersion && tasks.length === 0 && forUpgrades.length > 0) {
+    yield {
+      problem: `The request has ${formatList(forUpgrades)} and no targetVersion, but groups change only in a major upgrade.`,
+      fix: 'Add targetVersion. To attach a group without an upgrade, modify the database yourself.',
+    };
+  }
   if (request.trial && !database) {
     yield { problem: 'trial is set, but database is missing.', fix: 'Name the one database to copy.' };
   }

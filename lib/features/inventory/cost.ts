@@ -13,6 +13,14 @@ export const LIST_PRICES_DATE = 'December 2026';
 
 export const HOURS_IN_A_MONTH = 730;
 const THIRD_YEAR_FACTOR = 2;
+/** Aurora MySQL 3, according to AWS's release calendar. */
+const WITHOUT_THIRD_YEAR_PRICE = 'aurora-mysql 8.0';
+/** These had a free first month of Extended Support, and their pricing years count from its end. */
+const FIRST_CHARGED_AT: Readonly<Record<string, number>> = {
+  'postgres 11': Date.parse('2024-04-01'),
+  'aurora-postgresql 11': Date.parse('2024-04-01'),
+  'aurora-mysql 5.7': Date.parse('2024-12-01'),
+};
 const ONE_VCPU = ['t2.micro', 't2.small', 'm3.medium', 'c6gd.medium'];
 
 /** US dollars a month. The two differ only for Aurora Serverless v2, which pays for the capacity that it uses. */
@@ -45,11 +53,14 @@ function hourlyCostOf(instance: Database, owner: Database, prices: Prices): Mont
 }
 
 /** How many times the first year's price is due at `time`: 0 outside Extended Support. */
-export function priceFactorAt({ engine, extended }: SupportDates, time: number): number {
-  if (!extended || time < extended.starts || time > extended.ends) return 0;
-  const thirdYear = new Date(extended.starts);
+export function priceFactorAt({ engine, major, extended }: SupportDates, time: number): number {
+  if (!extended || time > extended.ends) return 0;
+  const release = `${engine} ${major}`;
+  const chargedFrom = Math.max(extended.starts, FIRST_CHARGED_AT[release] ?? 0);
+  if (time < chargedFrom) return 0;
+  const thirdYear = new Date(chargedFrom);
   thirdYear.setUTCFullYear(thirdYear.getUTCFullYear() + 2);
-  return time >= thirdYear.getTime() && engine !== 'aurora-mysql' ? THIRD_YEAR_FACTOR : 1;
+  return time >= thirdYear.getTime() && release !== WITHOUT_THIRD_YEAR_PRICE ? THIRD_YEAR_FACTOR : 1;
 }
 
 export const toCents = (dollars: number): number => Math.round(dollars * 100) / 100;

@@ -2,6 +2,8 @@ import type { Parameter } from '../../core/databases/parameters';
 
 const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/;
 const RANGE = /^(-?[\d.]+(?:e[+-]?\d+)?)-(-?[\d.]+(?:e[+-]?\d+)?)$/;
+/** A pattern, or choices that something other than commas keeps apart. */
+const NOT_A_PLAIN_LIST = /[\\[^|;<>]|\.[*+.]|\s(to|or|and|-)\s/;
 const BOOLEAN_WORDS = ['on', 'off', 'true', 'false'];
 
 const splitList = (text: string): string[] => text.split(',').map((item) => item.trim());
@@ -19,8 +21,7 @@ function isAmong(item: string, choices: readonly string[]): boolean {
 }
 
 function itemsOutside(value: string, { allowedValues, dataType }: Parameter): string[] {
-  const isPattern = /[\\[^]|\.[*+]/.test(allowedValues ?? '');
-  if (!allowedValues || isPattern) return [];
+  if (!allowedValues || NOT_A_PLAIN_LIST.test(allowedValues)) return [];
   const choices = [...splitList(allowedValues.toLowerCase()), ...(dataType === 'boolean' ? BOOLEAN_WORDS : [])];
   return splitList(value).filter((item) => item !== '' && !isAmong(item.toLowerCase(), choices));
 }

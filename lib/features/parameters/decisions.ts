@@ -6,9 +6,16 @@ import type { GroupMove } from '../../core/plan/group-moves';
 import { accepts } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
 import { formatList, truncate } from '../../core/text';
-import { carrySettings, type Settings, settingsLacking, withSettings } from './carry-settings';
-import { lockOutWarnings } from './changed-defaults';
+import { carrySettings, settingsLacking, withSettings } from './carry-settings';
+import {
+  followsClusterGroup,
+  knownLockOutWarnings,
+  lockOutWarnings,
+  type Settings,
+  TLS_SWITCHES,
+} from './changed-defaults';
 import { changedGroupFinding, hasOwnName, matchesName, nameFor } from './own-groups';
+import { hasStartupParameters, startupParameterFindings } from './startup-sql';
 
 /** The rows of groups, and the defaults of families, each by `groupKey`. A family stands in the place of the name. */
 export interface ParameterFacts {
@@ -38,11 +45,16 @@ export function parameterNeeds(
   const needs: Record<keyof ParameterFacts, ParameterGroupRef[]> = { groups: [], defaults: [] };
   for (const { type, region, current, steps } of moves) {
     const named = steps.flatMap((step) => step.named ?? []);
-    if (!carryParameters && (named.length === 0 || isDefaultGroup(current.name))) continue;
-    const groups = [current.name, ...named].filter((name) => !carryParameters || !isDefaultGroup(name));
-    const families = carryParameters ? [current, ...steps].map(({ family }) => family) : [];
-    needs.groups.push(...groups.map((name) => ({ type, region, name })));
-    needs.defaults.push(...families.map((name) => ({ type, region, name })));
+    const read = (names: string[]): number => needs.groups.push(...names.map((name) => ({ type, region, name })));
+    if (!carryParameters) {
+      if (named.length > 0 && !isDefaultGroup(current.name)) read([current.name, ...named]);
+      else if (hasStartupParameters(current.family)) read(named.filter((name) => !isDefaultGroup(name)));
+      continue;
+    }
+    read([current.name, ...named.filter((name) => !isDefaultGroup(name))]);
+    for (const { family } of [current, ...steps])
+      for (const list of new Set([type, 'parameter'] as const))
+        needs.defaults.push({ type: list, region, name: family });
   }
   return needs;
 }
@@ -69,6 +81,7 @@ class MovePlanner {
 
   planSteps(): void {
     const { current, steps } = this.move;
+    for (const { named, family } of steps) if (named) this.#checkStartupSql(named, this.#stageOf(named, family));
     if (!this.request.carryParameters && isDefaultGroup(current.name)) return;
     const first = this.#stageOf(current.name, current.family);
     let stage = first;
@@ -77,11 +90,31 @@ class MovePlanner {
       else if (this.request.carryParameters) stage = this.#carry(stage, step);
       else return;
     }
-    this.plan.warnings.push(...lockOutWarnings(first.parameters, stage.parameters, stage.family));
+    if (followsClusterGroup(this.move)) return;
+    const isUnlisted = this.request.carryParameters && !TLS_SWITCHES.some((name) => stage.parameters.has(name));
+    this.plan.warnings.push(...lockOutWarnings(first, stage), ...(isUnlisted ? knownLockOutWarnings(this.move) : []));
   }
 
+  /** A cluster's group also takes the instance parameters, which RDS leaves out of the cluster's defaults. */
   #defaultsOf(family: string): Parameters {
-    return this.facts.defaults.get(groupKey({ ...this.move, name: family })) ?? NONE;
+    const { type, region } = this.move;
+    const listOf = (list: GroupMove['type']): Parameters =>
+      this.facts.defaults.get(groupKey({ type: list, region, name: family })) ?? NONE;
+    if (type === 'parameter') return listOf(type);
+    const ofInstances = [...listOf('parameter')].map(
+      ([name, row]) => [name, { ...row, isListedOnlyIfSet: true }] as const,
+    );
+    return new Map([...ofInstances, ...listOf(type)]);
+  }
+
+  #checkStartupSql(source: string, { parameters, family }: Stage): void {
+    const { type, region } = this.move;
+    this.plan.findings.push(...startupParameterFindings(`${type} group ${source} in ${region}`, parameters, family));
+  }
+
+  /** A group between two majors does not exist yet, so it is the user's own that has to be corrected. */
+  #groupToCorrect({ name }: Stage): string {
+    return this.facts.groups.has(groupKey({ ...this.move, name })) ? name : this.move.current.name;
   }
 
   #stageOf(name: string, family: string): Stage {
@@ -114,19 +147,20 @@ class MovePlanner {
       this.plan.replacements[database] = { ...this.plan.replacements[database], [major]: name };
       return { name, family, parameters };
     };
-    if (isDefaultGroup(old.name)) return choose(`default.${family}`, defaults);
+    const carried = carrySettings(old, { family, parameters: defaults }, !followsClusterGroup(this.move));
+    if (isDefaultGroup(old.name) && !carried.oldDefaults) return choose(`default.${family}`, defaults);
 
-    const carried = carrySettings(old, { family, parameters: defaults });
     const name = nameFor(old.name, family, carried.settings, defaults);
     this.plan.groups.push({ type, region, name, family, from: old.name, ...carried });
     this.#reportDropped(old, carried.dropped, family);
-    return choose(name, withSettings(defaults, carried.settings));
+    const next = choose(name, withSettings(defaults, carried.settings));
+    this.#checkStartupSql(this.#groupToCorrect(old), next);
+    return next;
   }
 
   #reportDropped(old: Stage, dropped: Record<string, string>, family: string): void {
-    const { type, region, current } = this.move;
-    // A group between two majors does not exist yet, so it is the user's own that has to be corrected.
-    const source = this.facts.groups.has(groupKey({ type, region, name: old.name })) ? old.name : current.name;
+    const { type, region } = this.move;
+    const source = this.#groupToCorrect(old);
     const names = Object.keys(dropped);
     if (accepts(this.request, 'dropped-parameters')) {
       if (names.length > 0)

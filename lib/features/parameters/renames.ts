@@ -1,3 +1,5 @@
+import type { Parameter } from '../../core/databases/parameters';
+
 /** Reads another setting of the old group, whether the user or RDS set it. */
 type Read = (name: string) => string | undefined;
 
@@ -54,6 +56,20 @@ export function successorOf(name: string): Successor | undefined {
   if (Object.hasOwn(SUCCESSORS, name)) return SUCCESSORS[name];
   const reworded = name.replace('slave', 'replica').replace('master', 'source');
   return reworded === name ? undefined : { name: reworded };
+}
+
+const isOn = (value: string): boolean => /^(1|on|true|yes)$/i.test(value);
+const isOff = (value: string): boolean => /^(0|off|false|no)$/i.test(value);
+
+/** The same choice in the words of a family that has kept a parameter's name and changed its values. */
+export function rewordedValue(name: string, value: string, { dataType }: Parameter, family: string): string {
+  const postgres = Number(/postgres\D*(\d+)/.exec(family)?.[1]);
+  if (name === 'log_connections' && postgres >= 18 && dataType !== 'boolean') {
+    // These three stages are what the switch used to log.
+    if (isOn(value)) return 'receipt,authentication,authorization';
+    if (isOff(value)) return '';
+  }
+  return name === 'password_encryption' && postgres >= 14 && isOn(value) ? 'md5' : value;
 }
 
 /** The settings that a conversion reads besides the one that it converts. */

@@ -17,6 +17,8 @@ test.each([
   ['a formula', 'LEAST({DBInstanceClassMemory/256},10485760)', allowing('1-100')],
   ['a number with a unit, for RDS to judge', '64MB', allowing('64-2147483647')],
   ['text that a pattern describes', '%m:%u', allowing('^[^\\n]*$')],
+  ['a range in words', '5', allowing('1 to 100')],
+  ['choices between bars', 'ROW', allowing('ROW | MIXED')],
   ['an empty value in place of a default', '', { value: 'pg_stat_statements', ...allowing('pg_stat_statements') }],
   ['a value that equals the new default', '1', { value: '1' }],
 ])('kept as it is: %s', (_, value, row) => {
@@ -124,7 +126,9 @@ test.each([
   [{ 'rds.force_ssl': { value: '0' } }, { 'rds.force_ssl': '1' }, /^$/],
   [{ 'rds.force_ssl': { value: '1' } }, { 'rds.force_ssl': { value: '0' } }, /^$/],
 ])('a changed default is reported only if it can lock clients out: %#', (before, after, warning) => {
-  expect(lockOutWarnings(rows(before), rows(after), 'new').join()).toMatch(warning);
+  expect(
+    lockOutWarnings({ family: 'old', parameters: rows(before) }, { family: 'new', parameters: rows(after) }).join(),
+  ).toMatch(warning);
 });
 
 test('calls hold 20 settings, and partners share one even when only one of them is missing', () => {
@@ -141,4 +145,34 @@ test('calls hold 20 settings, and partners share one even when only one of them 
     { name: 'collation_server', value: '1', applyMethod: 'pending-reboot' },
   ]);
   expect(batchesOf(group, [])).toEqual([]);
+});
+
+const between = (from, old, family, defaults) =>
+  carrySettings({ family: from, parameters: rows(old) }, { family, parameters: rows(defaults) });
+const STAGES = allowing('receipt,authentication,authorization,setup_durations,all', 'list');
+
+test.each([
+  ['log_connections', '1', 'postgres18', STAGES, 'receipt,authentication,authorization'],
+  ['log_connections', 'ON', 'aurora-postgresql18', STAGES, 'receipt,authentication,authorization'],
+  ['log_connections', '0', 'postgres18', STAGES, undefined],
+  ['log_connections', 'all', 'postgres19', STAGES, 'all'],
+  ['log_connections', '1', 'postgres17', allowing('0,1', 'boolean'), '1'],
+  ['password_encryption', '1', 'postgres14', allowing('md5,scram-sha-256'), 'md5'],
+])('%s = %s is put in the words of %s', (name, value, family, row, expected) => {
+  const { settings, dropped } = between('postgres13', { [name]: value }, family, { [name]: row });
+  expect([settings[name], dropped]).toEqual([expected, {}]);
+});
+
+test.each([
+  ['rds.force_ssl', { value: '0' }, { value: '1' }, '0'],
+  ['rds.force_ssl', { value: '0' }, {}, '0'],
+  ['rds.force_ssl', { value: '1' }, { value: '1' }, undefined],
+  ['require_secure_transport', {}, { value: 'ON', ...allowing('ON,OFF') }, 'OFF'],
+  ['ssl_min_protocol_version', { value: 'TLSv1.2' }, { value: 'TLSv1.3' }, 'TLSv1.2'],
+  ['ssl_min_protocol_version', {}, { value: 'TLSv1.2' }, undefined],
+  ['tls_version', { value: 'TLSv1,TLSv1.2' }, { value: 'TLSv1.2,TLSv1.3', ...allowing('TLSv1.2,TLSv1.3') }, undefined],
+  ['tls_version', { value: 'TLSv1,TLSv1.2' }, { value: 'TLSv1.2', isModifiable: false }, undefined],
+  ['password_encryption', { value: 'md5' }, { value: 'scram-sha-256' }, undefined],
+])('the default of %s goes from %j to %j, and the new group sets %s', (name, old, row, expected) => {
+  expect(between('postgres14', { [name]: old }, 'postgres17', { [name]: row }).settings[name]).toBe(expected);
 });

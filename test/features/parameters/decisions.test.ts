@@ -38,7 +38,7 @@ test('each major gets a group, made from the one before', () => {
   ]);
   expect(groups[1].name).toMatch(/^rds-rollout-app-12-postgres17-[0-9a-f]{8}$/);
   expect(replacements).toEqual({ app: { 14: groups[0].name, 17: groups[1].name } });
-  expect([findings, warnings]).toEqual([[], [expect.stringMatching(/^rds.force_ssl is 1 by default in postgres17/)]]);
+  expect([findings, warnings, groups[1].settings['rds.force_ssl']]).toEqual([[], [], '0']);
 });
 
 test('databases share a group within a region, and a namesake elsewhere is judged by its own settings', () => {
@@ -68,9 +68,12 @@ test('a setting that a later major drops is refused at the start, in the name of
   });
 });
 
-test('a default group gets no copy, and its changed defaults are still reported', () => {
-  const made = plan([move('default.postgres12', [step('17')])], {});
-  expect(made).toMatchObject({ groups: [], warnings: [expect.stringContaining('rds.force_ssl')] });
+test('a default group gets a copy only to keep what its clients need', () => {
+  expect(plan([move('default.postgres12', [step('14'), step('17')])], {})).toMatchObject({
+    groups: [{ family: 'postgres17', settings: { 'rds.force_ssl': '0' }, oldDefaults: ['rds.force_ssl'] }],
+    replacements: { app: { 14: 'default.postgres14' } },
+    warnings: [],
+  });
 });
 
 test('a named replacement is compared and not copied, and the next major is made from it', () => {

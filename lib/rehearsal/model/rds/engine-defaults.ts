@@ -22,14 +22,43 @@ export function engineDefaults(rds: Rds, family: string | undefined, isCluster: 
   rds.world.note(
     `The estate lists no engine defaults for ${family}, so it is taken to have every parameter that the estate names.`,
   );
-  const rows = [...estate.DBParameterGroups, ...estate.DBClusterParameterGroups, ...estate.EngineDefaults].flatMap(
-    ({ Parameters = [] }) => Parameters,
-  );
+  // A family whose cluster parameters are listed must not gain those of other clusters through its instances.
+  const sources = listedDefaults(rds, family, true)
+    ? [...estate.DBParameterGroups, ...estate.EngineDefaults.filter(({ Cluster }) => !Cluster)]
+    : [...estate.DBParameterGroups, ...estate.DBClusterParameterGroups, ...estate.EngineDefaults];
+  const rows = sources.flatMap(({ Parameters = [] }) => Parameters);
   return [...new Map(rows.map((row) => [row.ParameterName, row])).values()].map(({ ParameterName, ApplyType }) => ({
     ParameterName,
     ApplyType,
     Source: 'engine-default',
     IsModifiable: true,
+  }));
+}
+
+/** What a group takes. A cluster's group takes the instance parameters too, though its defaults do not list them. */
+export function settableParameters(rds: Rds, family: string | undefined, isCluster: boolean): Parameter[] {
+  return [...engineDefaults(rds, family, isCluster), ...(isCluster ? engineDefaults(rds, family, false) : [])];
+}
+
+const inWords = (allowed: string): string => allowed.replace(/(\d)-(-?\d)/g, '$1 to $2').replaceAll(',', ' | ');
+
+/** The reply to a describe of a family's defaults. */
+export function describedDefaults(rds: Rds, family: string, isCluster: boolean): Parameter[] {
+  const { world } = rds;
+  requireFamily(rds, family);
+  const isRetired = !world.estate.DBEngineVersions.some(
+    ({ DBParameterGroupFamily, Status = 'available' }) => DBParameterGroupFamily === family && Status === 'available',
+  );
+  if (
+    (isRetired && world.follows('retired-family-has-no-defaults')) ||
+    (isCluster && !family.startsWith('aurora') && world.follows('cluster-defaults-only-for-aurora'))
+  )
+    throw invalidValue(`ParameterGroupFamily ${family} is not a valid parameter group family`);
+  return engineDefaults(rds, family, isCluster).map((row) => ({
+    ...row,
+    ...(row.AllowedValues && world.follows('allowed-values-in-words') && { AllowedValues: inWords(row.AllowedValues) }),
+    ...(row.ParameterName === 'rds.force_ssl' &&
+      world.follows('defaults-omit-force-ssl') && { ParameterValue: undefined }),
   }));
 }
 

@@ -2,7 +2,7 @@ import type * as sdk from '@aws-sdk/client-rds';
 import { AwsError, invalidCombination, invalidValue } from '../wire/aws-error';
 import type { Context, Operation } from '../wire/service';
 import type { Cluster, Instance } from './database';
-import { engineDefaults, listedDefaults, requireFamily } from './engine-defaults';
+import { describedDefaults, listedDefaults, requireFamily, settableParameters } from './engine-defaults';
 import { type Group, type Groups, isCustom } from './groups';
 import { requireIdentifier } from './identifiers';
 import { filtered, type Paged, page } from './listing';
@@ -38,8 +38,7 @@ class ParameterGroupCalls {
 
   defaults(input: Listing & { DBParameterGroupFamily?: string }): { EngineDefaults: sdk.EngineDefaults } {
     const { DBParameterGroupFamily = '' } = input;
-    requireFamily(this.rds, DBParameterGroupFamily);
-    const rows = engineDefaults(this.rds, DBParameterGroupFamily, this.isCluster);
+    const rows = describedDefaults(this.rds, DBParameterGroupFamily, this.isCluster);
     return { EngineDefaults: { DBParameterGroupFamily, ...pageOfParameters(rows, input) } };
   }
 
@@ -84,13 +83,14 @@ class ParameterGroupCalls {
   modify(name: string | undefined, changes: readonly sdk.Parameter[], caller: Context): string {
     const group = this.#requireCustom(name, caller);
     checkCount(changes);
-    const defaults = engineDefaults(this.rds, group.family, this.isCluster);
+    const defaults = settableParameters(this.rds, group.family, this.isCluster);
     const rows = changes.flatMap((change) => {
       const row = requireModifiable(change, defaults, group.family);
       const { ParameterValue, ApplyMethod } = change;
       checkValue(row, ParameterValue);
-      // RDS does not count a value that equals the default as the user's.
-      return ParameterValue === row.ParameterValue ? [] : [{ ...row, ParameterValue, ApplyMethod, Source: 'user' }];
+      const isUnlisted =
+        ParameterValue === row.ParameterValue && !this.rds.world.follows('default-value-counts-as-set');
+      return isUnlisted ? [] : [{ ...row, ParameterValue, ApplyMethod, Source: 'user' }];
     });
     return this.#replace(group, changes, rows, caller);
   }
@@ -108,7 +108,7 @@ class ParameterGroupCalls {
       return this.#replace(group, changes, [], caller);
     }
     checkCount(Parameters);
-    const defaults = engineDefaults(this.rds, group.family, this.isCluster);
+    const defaults = settableParameters(this.rds, group.family, this.isCluster);
     for (const change of Parameters) requireModifiable(change, defaults, group.family);
     return this.#replace(group, Parameters, [], caller);
   }
