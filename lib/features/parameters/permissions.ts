@@ -13,7 +13,7 @@ const readTags = (scope: PermissionScope): OnResources => ({
 export const PARAMETERS: FunctionSpec<typeof steps> = {
   code: 'parameters',
   switch: 'carryParameters',
-  table: { GetItem: ['tree', 'stop'] },
+  table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'] },
   planReads: (scope) => [
     anywhere('rds:DescribeEngineDefaultParameters', 'rds:DescribeEngineDefaultClusterParameters'),
     readTags(scope),

@@ -49,7 +49,7 @@ test('a tree on default groups ends on a group that still lets clients in withou
   const { stage, result } = await rollout(retired(undefined, []), carrying('17'));
   const attached = `${result.parameterGroups[0].name} in-sync`;
   expect([sent(stage), groupsIn(stage)]).toEqual([{ 'rds.force_ssl': '0' }, { app: attached, read: attached }]);
-  expect(JSON.stringify(result.plan)).toContain('rds.force_ssl stays 0');
+  expect(result.parameterGroups[0].oldDefaults).toEqual(['rds.force_ssl']);
 });
 
 test('a Multi-AZ DB cluster is carried although RDS lists cluster defaults only for Aurora', async () => {

@@ -18,6 +18,11 @@ export const READINGS = [
   'rollback-is-final',
   'switchover-event-names-both-sides',
   'auto-scaling-adds-a-reader',
+  'allowed-values-in-words',
+  'default-value-counts-as-set',
+  'defaults-omit-force-ssl',
+  'retired-family-has-no-defaults',
+  'cluster-defaults-only-for-aurora',
 ] as const;
 
 export type Reading = (typeof READINGS)[number];
