@@ -1,1 +1,4 @@
-export { notify as handler } from '../lib/workflow/notify-step';
+import { describeRollout } from '../lib/features/sections';
+import { notifier } from '../lib/workflow/notify-step';
+
+export const handler = notifier(describeRollout);

@@ -1,11 +1,12 @@
 import { executionLink, executionName } from './arn';
 import { isRecord } from './digest';
+import { sectionsAsText } from './document/as-text';
+import { unstyled } from './document/lines';
+import { approvalView, type Describe, type Ending, endingView, rolloutAt, type View } from './document/view';
 import { unwrapCause } from './errors';
-import { describeSwitchover } from './progress/blue-green';
 import type { Progress } from './progress/progress';
 import { describeUnfinished, describeVersions } from './progress/summary';
-import type { PlanStep, RolloutResult } from './result';
-import { sanitize, truncate } from './text';
+import { formatList, sanitize, truncate } from './text';
 import { duration, SECOND } from './time';
 
 /** A message for people. */
@@ -16,32 +17,12 @@ export interface Notice {
 }
 
 /** The `detail` of an execution's status event. */
-export interface ExecutionEnding {
+export interface ExecutionEnding extends Ending {
   executionArn: string;
   status: string;
   /** In epoch milliseconds. */
   stopDate?: number | null;
   input?: string | null;
-  output?: string | null;
-  error?: string | null;
-  cause?: string | null;
-}
-
-export function describeStep({ action, name, from, to, carries, downtime, why }: PlanStep): string {
-  const what = {
-    more: `${name} more steps, which "rds-rollout plan" lists`,
-    'create-group': `Create the parameter group ${name} from ${from}: ${why}`,
-    'restore-copy': `Make a copy from ${name}`,
-    'delete-copy': `Delete ${name} ${why}`,
-    snapshot: `Snapshot ${name}${why ? `, ${why}` : ''}`,
-    upgrade: `Upgrade ${name} from ${from} to ${to}${carries ? `, and with it ${carries.join(', ')}` : ''}`,
-    'create-green': `Create green: a copy of ${name}${carries ? `, with ${carries.join(', ')},` : ''} on ${to}, which follows production ${why}`,
-    switchover: `Switch over: green takes the name and endpoint of ${[name, ...(carries ?? [])].join(', ')}`,
-    'apply-groups': `Apply ${name}`,
-    'run-task': `Run task ${name}: ${why}`,
-    'skip-task': `Skip task ${name}: ${why}`,
-  }[action];
-  return `${what}.${downtime ? ` Down: ${downtime}.` : ''}`;
 }
 
 function subjectOf(progress: Progress | undefined, input?: string | null): string {
@@ -53,58 +34,66 @@ function subjectOf(progress: Progress | undefined, input?: string | null): strin
     : 'an unnamed database';
 }
 
-function versionLines(progress: Progress | undefined): string[] {
-  if (!progress?.databases.length) return [];
-  const goal = progress.targetVersion ? [`Upgrade: ${progress.databases[0]?.from} to ${progress.targetVersion}.`] : [];
-  return [...goal, `Last seen: ${truncate(describeVersions(progress), 1500)}.`];
+const goalOf = ({ targetVersion, databases: [named] }: Progress): string[] =>
+  named && targetVersion ? [`Upgrade: ${named.from} to ${targetVersion}.`] : [];
+
+/** An upgrade or a switchover goes on after an abort, so the version that a database had before it says nothing. */
+function lastSeen(progress: Progress): string[] {
+  const underWay = progress.databases.filter(({ status }) => status === 'upgrading').map(({ id }) => id);
+  const databases = progress.databases.filter(({ status }) => status !== 'upgrading');
+  return [
+    ...(underWay.length > 0 ? [`Being upgraded, and on either version now: ${formatList(underWay)}.`] : []),
+    ...(databases.length > 0 ? [`Last seen: ${truncate(describeVersions({ ...progress, databases }), 1500)}.`] : []),
+  ];
 }
 
-export function approvalNotice(progress: Progress, executionArn: string): Notice {
+const bodyOf = (opening: readonly string[], describe: Describe, view: View | undefined): string =>
+  [...opening, ...sectionsAsText(view ? describe(view) : []).map(unstyled)].join('\n');
+
+export function approvalNotice(describe: Describe, progress: Progress, executionArn: string): Notice {
   const name = executionName(executionArn);
   const { plan = [], timeoutSeconds = 0 } = progress.pause?.for === 'approval' ? progress.pause : {};
-  const lines = [
+  const question = [
     `Answer within ${duration(timeoutSeconds * SECOND)}, with one of:`,
     `  rds-rollout approve ${name}`,
     `  rds-rollout reject ${name}`,
-    ...versionLines(progress),
-    ...plan.map((step, index) => `${index + 1}. ${describeStep(step)}`),
-    ...progress.warnings.map((warning) => `Warning: ${warning}`),
   ];
   return {
     title: `Approval needed: ${subjectOf(progress)}`,
-    body: lines.join('\n'),
+    body: bodyOf(question, describe, approvalView(progress, plan)),
     link: executionLink(executionArn),
   };
 }
 
 /** Undefined for an ending that nobody needs to hear of: a success that changed nothing, or a dry run. */
-export function endingNotice(ending: ExecutionEnding, progress: Progress | undefined): Notice | undefined {
+export function endingNotice(
+  describe: Describe,
+  ending: ExecutionEnding,
+  progress: Progress | undefined,
+): Notice | undefined {
   const { executionArn, status, error, cause } = ending;
-  const subject = subjectOf(progress, ending.input);
-  const link = executionLink(executionArn);
-  const noun = progress?.trial ? 'Trial' : 'Rollout';
-  if (progress?.isSilent) return undefined;
-  if (status === 'SUCCEEDED') {
-    const result = JSON.parse(ending.output ?? '{}') as Partial<RolloutResult>;
-    // A fleet has told of each ring as it ended.
-    if (!progress?.hasChanged || progress.rings) return undefined;
-    const snapshots = progress.snapshots.map((name) => `Snapshot: ${name}.`);
-    const lines = [
-      result.summary ?? '',
-      ...versionLines(progress),
-      ...snapshots,
-      ...describeSwitchover(progress.blueGreen),
-      ...progress.warnings.map((warning) => `Warning: ${warning}`),
-    ];
-    return { title: `${noun} succeeded: ${subject}`, body: lines.join('\n'), link };
-  }
-  const verb = { FAILED: 'failed', ABORTED: 'aborted' }[status] ?? 'timed out';
-  const carriesOn = 'An upgrade or task that had begun carries on unwatched. Start the same request again to finish.';
-  const lines = [
+  // A fleet has told of each ring as it ended.
+  if (progress?.isSilent || (status === 'SUCCEEDED' && (!progress?.hasChanged || progress.rings))) return undefined;
+  const rollout = rolloutAt(ending, progress);
+  const opening = [
+    ...(status === 'SUCCEEDED' && rollout ? [rollout.summary] : []),
+    ...(progress ? goalOf(progress) : []),
+    // The cause of a failure has the versions and the unfinished work as the failing step saw them, which is later.
+    ...(progress && status !== 'FAILED' ? lastSeen(progress) : []),
     ...(error || cause ? [[error, cause && unwrapCause(cause)].filter(Boolean).join(': ')] : []),
-    ...(status === 'FAILED' ? [] : [...(progress?.trial ? [] : [carriesOn]), ...describeUnfinished(progress)]),
+    ...(status === 'SUCCEEDED' || status === 'FAILED' ? [] : leftByAbort(progress)),
   ];
-  return { title: `${noun} ${verb}: ${subject}`, body: [...versionLines(progress), ...lines].join('\n'), link };
+  const verb = { SUCCEEDED: 'succeeded', FAILED: 'failed', ABORTED: 'aborted' }[status] ?? 'timed out';
+  return {
+    title: `${progress?.trial ? 'Trial' : 'Rollout'} ${verb}: ${subjectOf(progress, ending.input)}`,
+    body: bodyOf(opening, describe, rollout && endingView(rollout, status)),
+    link: executionLink(executionArn),
+  };
+}
+
+function leftByAbort(progress: Progress | undefined): string[] {
+  const carriesOn = 'An upgrade or task that had begun carries on unwatched. Start the same request again to finish.';
+  return [...(progress?.trial ? [] : [carriesOn]), ...describeUnfinished(progress)];
 }
 
 /** Plain text for email, and over HTTPS the custom-notification format of AWS's chat integration. */

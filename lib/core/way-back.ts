@@ -13,10 +13,14 @@ export interface WayBack {
   summary: string;
   steps: WayBackStep[];
   cautions: string[];
+  /** What to do in place of the first step, if that fails. */
+  alternative?: WayBackStep;
 }
 
+export const withoutSteps = (summary: string): WayBack => ({ summary, steps: [], cautions: [] });
+
 /** The two renames that put `replacement` in the place of the database that has the name now. */
-export function swapNames({ kind, id, region }: DatabaseRef, replacement: string): WayBackStep[] {
+export function swapNames({ kind, id, region }: DatabaseRef, replacement: string): [WayBackStep, WayBackStep] {
   const aside = withSuffix(id, 'upgraded');
   const rename = (from: string, to: string): string =>
     awsCommand(`rds modify-db-${kind}`, {

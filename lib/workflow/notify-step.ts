@@ -1,6 +1,7 @@
 import { AwsCallError, orRefusal } from '../aws/call-error';
 import { describeExecution, latestProgress } from '../aws/executions';
 import { publish } from '../aws/topic';
+import type { Describe } from '../core/document/view';
 import { type ExecutionEnding, endingNotice } from '../core/notices';
 
 /** Whether a fleet was still running when one of its trees ended, and so speaks for it. */
@@ -12,10 +13,12 @@ async function isWatchedBy(fleetExecution: string, { stopDate }: ExecutionEnding
 }
 
 /** Handles an execution's status event, which also comes for aborts and timeouts, when no state runs. */
-export async function notify({ detail }: { detail: ExecutionEnding }): Promise<void> {
-  const progress = await latestProgress(detail.executionArn);
-  const isFleetsToTell = progress?.fleetExecution && (await isWatchedBy(progress.fleetExecution, detail));
-  const notice = isFleetsToTell ? undefined : endingNotice(detail, progress);
-  if (notice) await publish(notice);
-  console.info({ execution: detail.executionArn, status: detail.status, notice: notice?.title });
+export function notifier(describe: Describe): (event: { detail: ExecutionEnding }) => Promise<void> {
+  return async ({ detail }) => {
+    const progress = await latestProgress(detail.executionArn);
+    const isFleetsToTell = progress?.fleetExecution && (await isWatchedBy(progress.fleetExecution, detail));
+    const notice = isFleetsToTell ? undefined : endingNotice(describe, detail, progress);
+    if (notice) await publish(notice);
+    console.info({ execution: detail.executionArn, status: detail.status, notice: notice?.title });
+  };
 }

@@ -89,7 +89,7 @@ test('markdown keeps outside text from becoming markup or a mention', () => {
   const warnings = ['<img src=x> [a](b) | @team'];
   const text = planAsMarkdown({ ...blank, outcome: 'refused', warnings, error: 'E', cause: '```\n# big' }).join('\n');
   expect(text).toContain('\\<img src=x\\> \\[a\\](b) \\| @\u200bteam');
-  expect(text).toContain('````text\nE:\n```\n# big\n````');
+  expect(text).toContain('````text\n```\n# big\n````');
 });
 
 describe('when AWS cannot be used, one line says why', () => {

@@ -32,11 +32,13 @@ test('a switchover has its length, what is kept, and its own way back', () => {
     deployment: 'd',
     phase: 'switched',
     switchoverSeconds: 35,
-    kept: ['app-old1'],
+    billing: 'Kept: app-old1.',
     terraform: ['tf'],
     wayBack,
   };
-  expect(reportOn({ blueGreen })).toMatch(/at most:\*\* 35s.*app-old1.*```sh\ntf\n.*Rename old blue.*aws rds x/s);
+  expect(reportOn({ blueGreen }, { status: 'SUCCEEDED' })).toMatch(
+    /took 35 s.*app-old1.*```sh\ntf\n.*Rename old blue.*aws rds x/s,
+  );
 });
 
 test('a trial says that it was on a copy, and has no way back', () => {

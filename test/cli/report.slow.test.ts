@@ -34,7 +34,7 @@ test('a report has who, what, the approval, the logs and the way back, in every 
     rollout: { databases: [{ from: '16.13', to: '18.6' }], approval: { comment: MARKUP }, parameterGroups: [{}, {}] },
   });
   // The group is the one from before both majors.
-  const [restore] = report.wayBack.steps[0].commands;
+  const [restore] = report.wayBack.alternative.commands;
   expect(restore).toMatch(`--db-snapshot-identifier ${snapshot} `);
   expect(restore).toMatch(/-group-name app-16 --no-publicly-accessible .* private --vpc-security-group-ids sg-1 /);
 
@@ -107,6 +107,6 @@ test('watch on an ended rollout gives every step, at the time when it first said
     return 60 * minutes + Number(seconds);
   };
   const sent = callsOf(stage, 'rds:ModifyDBInstance').map(({ at }) => Math.round(at));
-  expect([code, ...['request is valid', 'Upgrading read', 'Upgrading app'].map(secondsOf)]).toEqual([0, 0, ...sent]);
+  expect([code, ...['Found app', 'Upgrading read', 'Upgrading app'].map(secondsOf)]).toEqual([0, 0, ...sent]);
   expect(stdout).not.toContain('earlier steps');
 });

@@ -26,28 +26,33 @@ const MAJOR = { allowMajor: true, accept: ['default-parameters'] };
 
 test.each([
   ['an instance, from its snapshot', INSTANCE, { targetVersion: '17', ...MAJOR }, '16.13'],
-  ['an instance, from its backups', INSTANCE, { targetVersion: '16.15' }, '16.13'],
+  ['an instance, from its backups', INSTANCE, { targetVersion: '17', ...MAJOR }, '16.13'],
   ['a cluster, from its snapshot', CLUSTER, { targetVersion: '8.0', ...MAJOR }, CLUSTER.version],
   ['a cluster, from its backups', CLUSTER, { targetVersion: '8.0', ...MAJOR, snapshot: false }, CLUSTER.version],
-])('the report’s commands, run by a shell and the AWS CLI, bring back %s', async (_, node, request, EngineVersion) => {
-  const { stage, json, environment } = await served(estateOf(node, {}, groups({ 'app-16': 'postgres16' })));
-  expect((await runOn(stage, { database: 'app', ...request })).status).toBe('SUCCEEDED');
-  const { wayBack } = await json(['report', [...stage.engine.executions.keys()][0]]);
+])(
+  'the report’s commands, run by a shell and the AWS CLI, bring back %s',
+  async (source, node, request, EngineVersion) => {
+    const { stage, json, environment } = await served(estateOf(node, {}, groups({ 'app-16': 'postgres16' })));
+    expect((await runOn(stage, { database: 'app', ...request })).status).toBe('SUCCEEDED');
+    const { wayBack } = await json(['report', [...stage.engine.executions.keys()][0]]);
 
-  const aws = 'aws() { "$AWS" --endpoint-url "$AWS_ENDPOINT_URL" "$@"; }';
-  for (const command of wayBack.steps.flatMap(({ commands }) => commands)) {
-    await stage.time.runFor(1800);
-    const env = { ...environment, AWS: program('aws'), AWS_PAGER: '' };
-    const { code, stderr } = await run('sh', ['-c', `${aws}; ${command}`], { env });
-    expect({ command, code, stderr }).toEqual({ command, code: 0, stderr: '' });
-  }
+    const aws = 'aws() { "$AWS" --endpoint-url "$AWS_ENDPOINT_URL" "$@"; }';
+    const [restore, ...renames] = wayBack.steps;
+    const steps = [source.endsWith('snapshot') ? wayBack.alternative : restore, ...renames];
+    for (const command of steps.flatMap(({ commands }) => commands)) {
+      await stage.time.runFor(1800);
+      const env = { ...environment, AWS: program('aws'), AWS_PAGER: '' };
+      const { code, stderr } = await run('sh', ['-c', `${aws}; ${command}`], { env });
+      expect({ command, code, stderr }).toEqual({ command, code: 0, stderr: '' });
+    }
 
-  const { DBInstances, DBClusters } = stage.model.describeEstate();
-  const restored = [...DBClusters, ...DBInstances].find(
-    (found) => (found.DBInstanceIdentifier ?? found.DBClusterIdentifier) === 'app',
-  );
-  const rest = node.members
-    ? { DBClusterMembers: [{}, {}] }
-    : { DBParameterGroups: [{ DBParameterGroupName: 'app-16' }] };
-  expect(restored).toMatchObject({ EngineVersion, ...node.fields, ...rest });
-});
+    const { DBInstances, DBClusters } = stage.model.describeEstate();
+    const restored = [...DBClusters, ...DBInstances].find(
+      (found) => (found.DBInstanceIdentifier ?? found.DBClusterIdentifier) === 'app',
+    );
+    const rest = node.members
+      ? { DBClusterMembers: [{}, {}] }
+      : { DBParameterGroups: [{ DBParameterGroupName: 'app-16' }] };
+    expect(restored).toMatchObject({ EngineVersion, ...node.fields, ...rest });
+  },
+);

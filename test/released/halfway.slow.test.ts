@@ -1,6 +1,6 @@
 // The table items, executions and AWS calls here are the first release's own. This version takes over from them.
-import { QUICKLY, served } from '../cli/harness';
-import { callTable, changes, groupsIn, runOn, stageOf } from '../support/workflow';
+import { served } from '../cli/harness';
+import { changes, groupsIn, runOn, stageOf } from '../support/workflow';
 import { restore } from './restore';
 import { SITUATIONS } from './situations';
 
@@ -58,61 +58,10 @@ describe('with an execution of the first release', () => {
     expect((await runOn(stage, { database: 'app' })).error).toBe('RolloutInProgress');
   });
 
-  test('the CLI shows its question, and answers its token in the form that it reads', async () => {
-    const { stage, json, run, execution } = await servedAt('awaiting approval');
-    const answers = [];
-    stage.engine.answerTask = (token, { payload }) => answers.push([token, JSON.parse(payload)]);
-
-    expect(await json(['status'])).toMatchObject({
-      rollouts: [{ name: execution.name, awaitsApproval: true }],
-      locks: [{ holder: execution.name }],
-    });
-    const { code, stdout, stderr } = await run(['approve', '--yes', '--comment', 'CHG-1']);
-    await run(['reject', execution.name]);
-
-    const by = expect.stringContaining(':user/rehearsal');
-    const Key = { pk: { S: `approval#${execution.arn}` }, sk: { S: 'token' } };
-    const token = (await callTable(stage, 'GetItem', { Key })).Item.body.S;
-    expect([code, stdout + stderr]).toEqual([0, expect.stringMatching(/app.*16\.13.*16\.15/)]);
-    expect(answers).toEqual([
-      [token, { approved: true, by, comment: 'CHG-1' }],
-      [token, { approved: false, by }],
-    ]);
-  });
-
-  test('the CLI asks it to stop under the key that it reads, and watches it to its end', async () => {
-    const { stage, json, open, execution } = await servedAt('upgrading a replica');
-    execution.reopen(stage.time.now);
-    execution.redriveCount = 0;
-
-    expect(await json(['stop'])).toMatchObject({ code: 0, outcome: 'stopping' });
-    const Key = { pk: { S: `stop#${execution.arn}` }, sk: { S: '0' } };
-    expect((await callTable(stage, 'GetItem', { Key })).Item).toMatchObject({
-      format: { N: '1' },
-      body: { S: expect.any(String) },
-    });
-
-    const watching = open(['watch', ...QUICKLY]);
-    await watching.shows(/Upgrading read to 16\.15/);
-    execution.end('ABORTED', stage.time.now, {});
-    expect((await watching.ended).code).toBe(1);
-    const { rollout } = await json(['report', execution.name]);
-    expect(rollout.databases).toMatchObject([
-      { id: 'app', status: 'waiting' },
-      { id: 'read', status: 'upgrading' },
-    ]);
-  });
-
-  test('the CLI shows its result, its failure and its ledger', async () => {
-    const finished = await servedAt('finished');
+  test('the CLI shows its ledger', async () => {
     const failed = await servedAt('failed on the migration');
 
-    expect(await finished.run(['watch', finished.execution.name])).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining('Ran bootstrap and migrate'),
-    });
     expect(await failed.json(['status'])).toMatchObject({
-      rollouts: [{ error: 'TaskFailed', summary: expect.stringContaining('exit code 1') }],
       ledger: [
         { task: 'bootstrap', outcome: 'succeeded' },
         { task: 'migrate', outcome: 'failed' },

@@ -7,6 +7,8 @@ export interface HistoryEntry {
   at: number;
   step: string;
   summary: string;
+  /** Bookkeeping, which only the report shows. */
+  isRoutine?: boolean;
 }
 
 /** The time that the workflow spent in one step, with all of its polls. */
@@ -47,7 +49,7 @@ export async function readHistory(executionArn: string): Promise<History> {
       else if (phase?.step === step) phase.end = type === 'TaskStateExited' ? at : undefined;
       const progress = progressAfter(event);
       if (progress && progress.summary !== history.progress?.summary)
-        entries.push({ at, step, summary: progress.summary });
+        entries.push({ at, step, summary: progress.summary, isRoutine: progress.isRoutine });
       history.progress = progress ?? history.progress;
     }
   }

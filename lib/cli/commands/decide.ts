@@ -5,15 +5,17 @@ import { ownClient } from '../../aws/clients';
 import { isRunning, latestProgress } from '../../aws/executions';
 import { Table } from '../../aws/table';
 import { executionName } from '../../core/arn';
+import { sectionsAsText } from '../../core/document/as-text';
+import { approvalView } from '../../core/document/view';
 import { awaitsApproval, type Decision, type Progress } from '../../core/progress/progress';
 import type { PlanStep } from '../../core/result';
 import { SECOND } from '../../core/time';
+import { describeRollout } from '../../features/sections';
 import { requireDeployment } from '../aws/deployment';
 import { chooseExecution } from '../aws/executions';
 import { type AwsOptions, openSession } from '../aws/session';
 import { CommandError, EXIT, type ExitCode } from '../exit-codes';
 import { confirm } from '../input/confirm';
-import { describeOutline } from '../output/plan';
 import { narration, print, printJson, styled } from '../output/terminal';
 import { howToWatch } from '../rollout/follow';
 
@@ -34,7 +36,7 @@ export async function decide(
 
   const { progress, plan, taskToken } = await openQuestion(new Table(deployment.tableName), executionArn);
   const { account, region } = progress;
-  const outline = describeOutline({ ...progress, plan });
+  const outline = sectionsAsText(describeRollout(approvalView(progress, plan)));
   print([styled('bold', `${name} awaits approval in account ${account}, ${region}.`), ...outline], narration(options));
   // Whoever names an execution got the name from its request for approval, so is not asked again.
   if (approved && !given && !options.yes) await confirm('Approve it?', 'Nothing was approved.');

@@ -1,9 +1,14 @@
+import { Aws } from '../../aws/clients';
 import { Table } from '../../aws/table';
+import { parseArn } from '../../core/arn';
+import { SESSION_PREFIXES } from '../../core/deployment';
+import { type Rollout, rolloutAt } from '../../core/document/view';
+import { withSwitchoverAsItIs } from '../../features/blue-green/report-facts';
 import { withAllTrees } from '../../features/fleet/report-facts';
-import { requireDeployment } from '../aws/deployment';
+import { type Deployment, requireDeployment, settingsOf } from '../aws/deployment';
 import { chooseExecution } from '../aws/executions';
 import { readHistory } from '../aws/history';
-import { type AwsOptions, openSession } from '../aws/session';
+import { type AwsOptions, openSession, type Session } from '../aws/session';
 import { EXIT, type ExitCode } from '../exit-codes';
 import { print, printJson } from '../output/terminal';
 import { asHtml } from '../report/html';
@@ -17,10 +22,22 @@ export async function report(given: string, options: AwsOptions & { format?: str
   const deployment = await requireDeployment(session);
   const execution = await chooseExecution(deployment, given, 'running');
   const history = await readHistory(execution.executionArn);
+  const seen = rolloutAt(execution, history.progress);
+  const rollout = seen && (await withWhatAwsShows(seen, session, deployment));
   // A served model's clock runs ahead of this machine's.
-  const made = makeReport(execution, history, Math.max(Date.now(), history.latestAt));
-  if (made.rollout?.rings) made.rollout.rings = await withAllTrees(made.rollout.rings, new Table(deployment.tableName));
+  const made = makeReport(execution, history, Math.max(Date.now(), history.latestAt), rollout);
   if (options.json || options.format === 'json') printJson(made);
   else print((options.format === 'html' ? asHtml : asMarkdown)(documentOf(made)));
   return EXIT.ok;
+}
+
+/** A history has only some of a fleet's trees, and ends before the outcome of a switchover that failed or was aborted. */
+async function withWhatAwsShows(rollout: Rollout, { home }: Session, deployment: Deployment): Promise<Rollout> {
+  const { rings, blueGreen, account, region } = rollout;
+  if (rings) return { ...rollout, rings: await withAllTrees(rings, new Table(deployment.tableName)) };
+  if (!blueGreen || blueGreen.phase === 'switched') return rollout;
+  const roles = account === home.account ? [] : (await settingsOf(deployment)).roles;
+  const role = roles.find(({ roleArn }) => parseArn(roleArn)?.account === account);
+  if (account !== home.account && !role) return rollout;
+  return withSwitchoverAsItIs(new Aws({ ...home, account, region, ...role }, `${SESSION_PREFIXES.read}cli`), rollout);
 }

@@ -28,7 +28,7 @@ export async function retry(given: string, options: StartOptions): Promise<ExitC
   print(
     [
       styled('bold', `${name} started at ${iso(startedAt)}.`),
-      ...describeEnding(execution, duration((stopDate?.getTime() ?? startedAt) - startedAt)),
+      ...describeEnding(execution, progress, duration((stopDate?.getTime() ?? startedAt) - startedAt)),
       '',
       styled('bold', 'The request:'),
       ...requestLines(request),

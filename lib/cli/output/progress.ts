@@ -1,11 +1,12 @@
+import { sectionsAsText } from '../../core/document/as-text';
+import { drawTree, versionsOf } from '../../core/document/tree';
 import type { Progress } from '../../core/progress/progress';
 import type { BlueGreenResult, DatabaseResult, TaskResult } from '../../core/result';
 import { revisionOf } from '../../core/tasks/task-spec';
 import { duration } from '../../core/time';
+import { ringsAsBlocks } from '../../features/fleet/section';
 import type { HistoryEntry } from '../aws/history';
-import { describeRings } from './rings';
 import { columns, type Line, type Style, styled } from './terminal';
-import { drawTree } from './tree';
 
 type Row = DatabaseResult | TaskResult;
 
@@ -29,6 +30,20 @@ const PHASES: Record<BlueGreenResult['phase'], string> = {
   switched: 'switched over',
 };
 
+/**
+ * What someone who is watching is told: neither bookkeeping, nor a poll that says the same as the one before.
+ *
+ * @param lastShown The summary that was shown before these steps.
+ */
+export function newsAmong<Said extends Pick<HistoryEntry, 'summary' | 'isRoutine'>>(
+  said: readonly Said[],
+  lastShown?: string,
+): Said[] {
+  return said
+    .filter(({ isRoutine }) => !isRoutine)
+    .filter(({ summary }, index, all) => summary !== (all[index - 1]?.summary ?? lastShown));
+}
+
 /** With no time for something that began before the part of the history that was read. */
 export function describeEntry(
   { at, step, summary }: Omit<HistoryEntry, 'at'> & { at?: number },
@@ -36,12 +51,6 @@ export function describeEntry(
 ): string {
   const time = at === undefined ? 'earlier' : duration(Math.max(0, at - startedAt));
   return `  ${time.padStart(7)}  ${step.padEnd(TITLE_WIDTH)}  ${summary}`;
-}
-
-/** The versions that a database goes between, or the one that it stays on. */
-export function versionsOf({ status, from, to }: DatabaseResult, target: string | undefined): string {
-  const goal = ['waiting', 'upgrading', 'failed'].includes(status) ? (target ?? to) : to;
-  return from === goal ? from : `${from} -> ${goal}`;
 }
 
 /** Where each database and task stands. */
@@ -64,10 +73,7 @@ export function describeProgress(progress: Progress, startedAt: number, now: num
     ...(blueGreen
       ? [styled('cyan', `  Blue/green deployment ${blueGreen.deployment}: ${PHASES[blueGreen.phase]}`)]
       : []),
-    ...describeRings(progress.rings),
-    ...rows.map(({ status }, index) => {
-      const style = STYLES[status];
-      return style ? styled(style, lines[index] ?? '') : (lines[index] ?? '');
-    }),
+    ...sectionsAsText([{ title: 'Rings', blocks: ringsAsBlocks(progress.rings) }]).slice(1),
+    ...rows.map(({ status }, index) => styled(STYLES[status], lines[index] ?? '')),
   ];
 }

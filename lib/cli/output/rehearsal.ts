@@ -1,11 +1,12 @@
+import { drawTimeline } from '../../core/document/timeline';
+import { drawTree } from '../../core/document/tree';
 import { progressIn } from '../../core/progress/progress';
 import { duration } from '../../core/time';
 import type { Rehearsal } from '../../rehearsal/rehearse';
 import type { Execution } from '../../rehearsal/step-functions/execution';
 import { describeEnding } from './ending';
+import { newsAmong } from './progress';
 import { columns, type Line, styled } from './terminal';
-import { drawTimeline } from './timeline';
-import { drawTree } from './tree';
 
 export function describeRehearsal({ stage, executions }: Rehearsal): Line[] {
   const { model, time, deployment } = stage;
@@ -35,10 +36,8 @@ function describeExecution(execution: Execution, rehearsalStart: number): Line[]
   const { reports, startedAt, stoppedAt = startedAt, current } = execution;
   const progress = progressIn(current?.input);
   const tree = progress ? drawTree(progress.databases, progress.region, ({ from }) => [from]) : [];
-  // A poll that saw no change says the same as the one before, and the last step's sentence is the ending.
-  const changes = reports.filter(
-    (report, index) => report.summary !== reports[index - 1]?.summary && report.state !== 'Finish',
-  );
+  // The last step's sentence is the ending.
+  const changes = newsAmong(reports.filter(({ state }) => state !== 'Finish'));
   return [
     ...(tree.length > 0 ? ['', ...tree] : []),
     '',
@@ -46,6 +45,6 @@ function describeExecution(execution: Execution, rehearsalStart: number): Line[]
       changes.map(({ at, state: title, summary }) => [duration(at - rehearsalStart).padStart(7), title, summary]),
     ),
     '',
-    ...describeEnding(execution, duration(stoppedAt - startedAt)),
+    ...describeEnding(execution, progress, duration(stoppedAt - startedAt)),
   ];
 }

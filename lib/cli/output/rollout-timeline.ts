@@ -1,12 +1,9 @@
 import { keyOf, labelOf } from '../../core/databases/database';
-import type { RolloutResult } from '../../core/result';
+import type { Bar, Tone } from '../../core/document/document';
+import { versionsOf } from '../../core/document/tree';
+import type { Rollout } from '../../core/document/view';
 import { revisionOf } from '../../core/tasks/task-spec';
 import { SECOND } from '../../core/time';
-import type { SeenTask } from './ending';
-import { versionsOf } from './progress';
-import type { Bar } from './timeline';
-
-export type Tone = 'good' | 'bad' | 'caution' | 'neutral';
 
 /** Something that a rollout did. One that never started is not drawn. */
 export interface Span {
@@ -17,11 +14,9 @@ export interface Span {
   finishedAt?: string;
 }
 
-type Work = Pick<RolloutResult, 'database' | 'databases' | 'blueGreen' | 'rings' | 'region' | 'targetVersion'>;
-
 /** The making of green, and each upgrade, task and replica tree, with how it ended. */
-export function spansOf(work: Work & { tasks: SeenTask[] }, isRunning: boolean): Span[] {
-  const { database = '', databases, tasks, blueGreen, rings = [], region, targetVersion } = work;
+export function spansOf(rollout: Rollout, isRunning: boolean): Span[] {
+  const { database = '', databases, tasks, blueGreen, rings = [], region, targetVersion } = rollout;
   const judged = (status: string, detail: string): Pick<Span, 'tone' | 'detail'> => {
     if (['upgraded', 'unchanged', 'succeeded'].includes(status)) return { tone: 'good', detail };
     if (status === 'failed') return { tone: 'bad', detail: `${detail} (failed)` };

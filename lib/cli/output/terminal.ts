@@ -1,12 +1,8 @@
 import { styleText } from 'node:util';
+import { type Line, unstyled } from '../../core/document/lines';
 import { CI_COMMAND_BRACKET, sanitize } from '../../core/text';
 
-export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
-
-/** A line of output. Only `print` turns a style into escape codes, so no outside text can carry any. */
-export type Line = string | { text: string; style: Style };
-
-export const styled = (style: Style, text: string): Line => ({ text, style });
+export { columns, type Line, type Style, styled } from '../../core/document/lines';
 
 /** GitHub Actions obeys a line that starts with `::`, however far it is indented. */
 const CI_COMMAND_AT_START = /^[^\S\n]*(?=::)/gm;
@@ -16,7 +12,7 @@ const RAW_IN_JSON = /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 export function render(lines: readonly Line[], stream: NodeJS.WriteStream = process.stdout): string {
   const hasColour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   const rendered = lines.map((line) => {
-    const text = sanitize(textOf(line)).replace(CI_COMMAND_AT_START, '$&| ').replace(CI_COMMAND_BRACKET, ' [');
+    const text = sanitize(unstyled(line)).replace(CI_COMMAND_AT_START, '$&| ').replace(CI_COMMAND_BRACKET, ' [');
     return hasColour && typeof line !== 'string' ? styleText(line.style, text, { validateStream: false }) : text;
   });
   return rendered.map((line) => `${line}\n`).join('');
@@ -42,16 +38,5 @@ export function printJson(value: unknown): void {
   write(renderJson(value));
 }
 
-/** Rows with each column padded to its widest cell. */
-export function columns(rows: readonly (readonly string[])[], indent = '  '): string[] {
-  const widths = rows.reduce<number[]>(
-    (widest, row) => row.map((cell, at) => Math.max(cell.length, widest[at] ?? 0)),
-    [],
-  );
-  return rows.map((row) => `${indent}${row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ')}`.trimEnd());
-}
-
 /** Where a command talks to people. With `--json`, standard output is kept for the one object. */
 export const narration = ({ json }: { json?: boolean }): NodeJS.WriteStream => (json ? process.stderr : process.stdout);
-
-const textOf = (line: Line): string => (typeof line === 'string' ? line : line.text);

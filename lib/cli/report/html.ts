@@ -1,7 +1,7 @@
 import { escapeUTF8 } from 'entities/escape';
+import { allBlocksOf, type Block, type Document, stepsAsTable } from '../../core/document/document';
 import { sanitize } from '../../core/text';
 import { duration, SECOND } from '../../core/time';
-import type { Block, Document } from './document';
 import { STYLE } from './html-style';
 
 /** The page runs nothing and fetches nothing, whatever the text in it. */
@@ -45,13 +45,12 @@ function linesOf(block: Block): string[] {
     case 'paragraph':
       return [element('p', block.text)];
     case 'list':
+    case 'warnings':
       return ['<ul>', ...block.items.map((item) => element('li', item)), '</ul>'];
     case 'facts':
-      return [
-        '<dl>',
-        ...block.facts.flatMap(([name, value]) => (value ? element('dt', name) + element('dd', value) : [])),
-        '</dl>',
-      ];
+      return ['<dl>', ...block.facts.map(([name, value]) => element('dt', name) + element('dd', value)), '</dl>'];
+    case 'steps':
+      return tableOf(stepsAsTable(block));
     case 'table':
       return tableOf(block);
     case 'code':
@@ -77,10 +76,10 @@ export function asHtml({ title, verdict, link, sections }: Document): string[] {
     '<body>',
     element('h1', title),
     element('p', verdict.text, `verdict ${verdict.tone}`),
-    `<p><a href="${escaped(link)}">Open it in the AWS console.</a></p>`,
+    ...(link ? [`<p><a href="${escaped(link)}">Open it in the AWS console.</a></p>`] : []),
     ...sections
-      .filter(({ blocks }) => blocks.length > 0)
-      .flatMap((section) => [element('h2', section.title), ...section.blocks.flatMap(linesOf)]),
+      .filter((section) => allBlocksOf(section).length > 0)
+      .flatMap((section) => [element('h2', section.title), ...allBlocksOf(section).flatMap(linesOf)]),
     '</body>',
     '</html>',
   ];

@@ -1,6 +1,6 @@
+import { allBlocksOf, type Block, type Document, stepsAsTable } from '../../core/document/document';
+import { drawTimeline } from '../../core/document/timeline';
 import { escapeMarkdown, fenced, markdownTable } from '../output/markdown';
-import { drawTimeline } from '../output/timeline';
-import type { Block, Document, Section } from './document';
 
 /** At the start of a line, a dash, a plus or a number would begin a list. */
 const prose = (text: string): string =>
@@ -14,10 +14,12 @@ function linesOf(block: Block): string[] {
       return [prose(block.text)];
     case 'list':
       return block.items.map((item) => `- ${prose(item)}`);
+    case 'warnings':
+      return block.items.map((item) => `- **Warning:** ${escapeMarkdown(item)}`);
     case 'facts':
-      return block.facts.flatMap(([name, value]) =>
-        value ? `- **${escapeMarkdown(name)}:** ${escapeMarkdown(value)}` : [],
-      );
+      return block.facts.map(([name, value]) => `- **${escapeMarkdown(name)}:** ${escapeMarkdown(value)}`);
+    case 'steps':
+      return linesOf(stepsAsTable(block));
     case 'table':
       return markdownTable(block.header, block.rows);
     case 'code':
@@ -30,22 +32,16 @@ function linesOf(block: Block): string[] {
   }
 }
 
-/** @param level How many `#` a section's title gets. */
-export function sectionsAsMarkdown(sections: readonly Section[], level: number): string[] {
-  return sections
-    .filter(({ blocks }) => blocks.length > 0)
-    .flatMap(({ title, blocks }) => [
-      '',
-      `${'#'.repeat(level)} ${escapeMarkdown(title)}`,
-      ...blocks.flatMap((block) => ['', ...linesOf(block)]),
-    ]);
-}
-
-export function asMarkdown({ title, verdict, link, sections }: Document): string[] {
+/** @param level How many `#` the title gets. */
+export function asMarkdown({ title, verdict, link, sections }: Document, level = 1): string[] {
+  const consoleLink = link ? ` [Open it in the AWS console.](<${encodeURI(link)}>)` : '';
   return [
-    `# ${escapeMarkdown(title)}`,
+    `${'#'.repeat(level)} ${escapeMarkdown(title)}`,
     '',
-    `**${escapeMarkdown(verdict.text)}** [Open it in the AWS console.](<${encodeURI(link)}>)`,
-    ...sectionsAsMarkdown(sections, 2),
+    `**${escapeMarkdown(verdict.text)}**${consoleLink}`,
+    ...sections.flatMap((section) => {
+      const body = allBlocksOf(section).flatMap((block) => ['', ...linesOf(block)]);
+      return body.length > 0 ? ['', `${'#'.repeat(level + 1)} ${escapeMarkdown(section.title)}`, ...body] : [];
+    }),
   ];
 }

@@ -1,20 +1,14 @@
 import type { DescribeExecutionOutput } from '@aws-sdk/client-sfn';
 import { executionLink, executionName, lastSegment } from '../../core/arn';
 import { isRecord } from '../../core/digest';
+import { endingView, type Rollout, rolloutAt } from '../../core/document/view';
 import { unwrapCause } from '../../core/errors';
-import type { RolloutResult } from '../../core/result';
+import { describeUnfinished } from '../../core/progress/summary';
 import { iso } from '../../core/time';
 import type { WayBack } from '../../core/way-back';
-import { wayBackAfter, wayBackBefore } from '../../features/snapshot/restore-point';
+import { wayBackOf } from '../../features/sections';
 import type { History } from '../aws/history';
-import { type SeenTask, withFailedTask } from '../output/ending';
 import { withoutEnvironmentValues } from '../output/request';
-
-/** An execution's result, or as much of one as it had when it failed or was last seen. */
-export interface Rollout extends Omit<RolloutResult, 'outcome' | 'tasks'> {
-  outcome?: RolloutResult['outcome'];
-  tasks: SeenTask[];
-}
 
 /** What `report --json` prints. Every other format is written from this alone. */
 export interface Report {
@@ -55,23 +49,15 @@ function originOf(request: unknown): Pick<Report, 'startedBy' | 'retryOf'> {
   };
 }
 
-function rolloutOf(execution: DescribeExecutionOutput, { progress }: History): Rollout | undefined {
-  const result = execution.output ? (JSON.parse(execution.output) as RolloutResult) : undefined;
-  if (!progress) return result;
-  const { formatVersion, hasChanged, isSilent, fleetExecution, pause, unfinished, ...seen } = progress;
-  // Only a dry run's result has the plan.
-  return { ...seen, tasks: withFailedTask(seen.tasks, execution), ...result };
-}
-
-function wayBackOf(rollout: Rollout): WayBack | undefined {
-  if (rollout.trial) return undefined;
-  return rollout.outcome === 'planned' ? wayBackBefore(rollout) : (rollout.blueGreen?.wayBack ?? wayBackAfter(rollout));
-}
-
-export function makeReport(execution: DescribeExecutionOutput, history: History, now: number): Report {
+/** @param rollout The rollout with what the caller has read from AWS since, if it has read anything. */
+export function makeReport(
+  execution: DescribeExecutionOutput,
+  history: History,
+  now: number,
+  rollout = rolloutAt(execution, history.progress),
+): Report {
   const { executionArn = '', status = '', startDate, stopDate, input, output, error, cause } = execution;
   const request: unknown = JSON.parse(input ?? '{}');
-  const rollout = rolloutOf(execution, history);
   return {
     formatVersion: 1,
     name: executionName(executionArn),
@@ -84,11 +70,11 @@ export function makeReport(execution: DescribeExecutionOutput, history: History,
     ...originOf(request),
     error,
     cause: cause && unwrapCause(cause),
-    unfinished: output ? [] : Object.values(history.progress?.unfinished ?? {}).flatMap((sentence) => sentence ?? []),
+    unfinished: output ? [] : describeUnfinished(history.progress),
     request: withoutEnvironmentValues(request),
     rollout,
-    wayBack: rollout && wayBackOf(rollout),
-    history: history.entries.map((entry) => ({ ...entry, at: iso(entry.at) })),
+    wayBack: rollout && wayBackOf(endingView(rollout, status)),
+    history: history.entries.map(({ at, step, summary }) => ({ at: iso(at), step, summary })),
     phases: history.phases.map(({ step, start, end }) => ({
       step,
       startedAt: iso(start),

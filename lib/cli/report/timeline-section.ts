@@ -1,7 +1,7 @@
 import { isRunning } from '../../aws/executions';
+import type { Section } from '../../core/document/document';
 import { SECOND } from '../../core/time';
 import { barsOf, type Span, spansOf } from '../output/rollout-timeline';
-import type { Section } from './document';
 import type { Report } from './report';
 
 /** A step that is over within this time is in the history, and would only crowd the drawing. */

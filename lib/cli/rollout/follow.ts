@@ -4,19 +4,20 @@ import { AwsCallError } from '../../aws/call-error';
 import { describeExecution, isRunning } from '../../aws/executions';
 import { executionLink, executionName } from '../../core/arn';
 import { FIRST_STATE } from '../../core/deployment';
+import { drawTimeline } from '../../core/document/timeline';
+import { rolloutAt } from '../../core/document/view';
 import { unwrapCause } from '../../core/errors';
 import { awaitsApproval, type Progress } from '../../core/progress/progress';
 import { duration, SECOND } from '../../core/time';
-import { HistoryReader, readHistory, type StepOutput } from '../aws/history';
+import { type HistoryEntry, HistoryReader, readHistory, type StepOutput } from '../aws/history';
 import { commandLine, type Session } from '../aws/session';
 import { EXIT, type ExitCode } from '../exit-codes';
 import { interruptible } from '../interrupt';
-import { describeEnding, withFailedTask } from '../output/ending';
+import { describeEnding } from '../output/ending';
 import { LiveArea } from '../output/live-area';
-import { describeEntry, describeProgress } from '../output/progress';
+import { describeEntry, describeProgress, newsAmong } from '../output/progress';
 import { barsOf, spansOf } from '../output/rollout-timeline';
 import { type Line, narration, print, printJson, styled } from '../output/terminal';
-import { drawTimeline } from '../output/timeline';
 
 /** A watch may last for hours, so it tolerates a dropped connection, and a new execution that is not yet found. */
 const MAX_FAILED_POLLS = 20;
@@ -75,9 +76,10 @@ export async function follow(
 
   const startedAt = execution.startDate?.getTime() ?? 0;
   const stoppedAt = execution.stopDate?.getTime() ?? startedAt;
-  const spans = progress ? spansOf({ ...progress, tasks: withFailedTask(progress.tasks, execution) }, false) : [];
+  const rollout = rolloutAt(execution, progress);
+  const spans = rollout ? spansOf(rollout, false) : [];
   const timeline = drawTimeline(barsOf(spans, startedAt, stoppedAt), (stoppedAt - startedAt) / SECOND);
-  const ending = describeEnding(execution, duration(stoppedAt - startedAt));
+  const ending = describeEnding(execution, progress, duration(stoppedAt - startedAt));
   area.update(['', ...ending, ...(timeline.length > 0 ? ['', ...timeline] : [])], []);
   return execution.status === 'SUCCEEDED' ? EXIT.ok : EXIT.failed;
 }
@@ -91,6 +93,7 @@ async function poll(
   const history = new HistoryReader(executionArn);
   const seen: ExecutionSeen = { execution: { status: 'RUNNING' } };
   let failedPolls = 0;
+  let lastShown: string | undefined;
   while (!signal.aborted) {
     try {
       // In this order, the history of an execution that has ended is complete.
@@ -99,13 +102,16 @@ async function poll(
       if (!seen.progress && !isRunning(execution)) {
         const { entries, progress } = await readHistory(executionArn);
         area.update(
-          entries.map((entry) => describeEntry(entry, startedAt)),
+          newsAmong(entries).map((entry) => describeEntry(entry, startedAt)),
           [],
         );
         return { execution, progress };
       }
       const steps = await history.next();
-      const news = newsIn(steps, seen.progress, startedAt);
+      const entries = newsAmong(steps.map(entryOf), lastShown);
+      const isPartway = !seen.progress && steps[0] !== undefined && steps[0].step !== FIRST_STATE;
+      const news = describeNews(entries, isPartway ? executionArn : undefined, startedAt);
+      lastShown = entries.at(-1)?.summary ?? lastShown;
       Object.assign(seen, { execution, progress: steps.at(-1)?.progress ?? seen.progress });
       if (isRunning(execution) && steps.length > 0 && awaitsApproval(seen.progress))
         news.push(...howToAnswer(session, executionArn));
@@ -126,15 +132,20 @@ async function poll(
   return seen;
 }
 
-/** A poll that saw no change says the same as the one before. */
-function newsIn(steps: readonly StepOutput[], before: Progress | undefined, startedAt: number): Line[] {
-  const isPartway = !before && steps[0] !== undefined && steps[0].step !== FIRST_STATE;
-  const lines = steps
-    .filter(({ progress }, index) => progress.summary !== (steps[index - 1]?.progress ?? before)?.summary)
-    .map(({ at, step, progress }, index) =>
-      describeEntry({ at: isPartway && index === 0 ? undefined : at, step, summary: progress.summary }, startedAt),
-    );
-  return isPartway ? [styled('dim', '      ...  "rds-rollout report" has the earlier steps.'), ...lines] : lines;
+const entryOf = ({ at, step, progress: { summary, isRoutine } }: StepOutput): HistoryEntry => ({
+  at,
+  step,
+  summary,
+  isRoutine,
+});
+
+/** @param joinedPartway The execution's ARN, if its earlier steps were not read. */
+function describeNews(entries: readonly HistoryEntry[], joinedPartway: string | undefined, startedAt: number): Line[] {
+  if (!joinedPartway) return entries.map((entry) => describeEntry(entry, startedAt));
+  return [
+    styled('dim', `      ...  "rds-rollout report ${executionName(joinedPartway)}" has the earlier steps.`),
+    ...entries.map((entry, index) => describeEntry(index === 0 ? { ...entry, at: undefined } : entry, startedAt)),
+  ];
 }
 
 function howToAnswer(session: Session, executionArn: string): Line[] {

@@ -2,6 +2,7 @@ import type { Catalog } from '../databases/catalog';
 import { type Database, type DatabaseKey, labelOf, lookUp, primaryOf, type Tree } from '../databases/database';
 import { isSameMajor } from '../databases/versions';
 import type { Finding } from '../errors';
+import { beforeStart, type Warning } from '../warnings';
 import { familyOf } from './order-rules';
 import { explainNoPath, findPath, type PathPreference } from './version-path';
 import { planVersionStep, treeAfter, upgradedBy, type VersionStep } from './version-step';
@@ -15,7 +16,7 @@ export interface UpgradePath {
   /** Replicas that will be, or already are, left behind, each with the reason. */
   leftBehind: Map<DatabaseKey, string>;
   findings: Finding[];
-  warnings: string[];
+  warnings: Warning[];
 }
 
 const PRODUCTS: [RegExp, string][] = [
@@ -76,7 +77,7 @@ export function planUpgradePath(
 
   const deprecated = (path ?? []).filter((version) => catalog.isDeprecated(version));
   upgradePath.warnings.push(
-    ...deprecated.map((version) => `RDS marks ${version}, which is on the path, as deprecated.`),
+    ...deprecated.map((version) => beforeStart(`RDS marks ${version}, which is on the path, as deprecated.`)),
   );
 
   let current = tree;
@@ -84,7 +85,7 @@ export function planUpgradePath(
     const versionStep = planVersionStep(current, version, homeRegion);
     if (path) upgradePath.findings.push(...unreachable(current, versionStep, catalog, homeRegion));
     upgradePath.findings.push(...versionStep.findings);
-    upgradePath.warnings.push(...versionStep.warnings);
+    upgradePath.warnings.push(...versionStep.warnings.map(beforeStart));
     for (const { database, why } of versionStep.leftBehind)
       upgradePath.leftBehind.set(database, upgradePath.leftBehind.get(database) ?? why);
     if (versionStep.operations.length > 0) upgradePath.versionSteps.push(versionStep);

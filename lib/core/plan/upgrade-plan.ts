@@ -5,7 +5,9 @@ import type { Finding } from '../errors';
 import type { Unverified } from '../journal';
 import { accepts } from '../request/defaults';
 import type { RolloutRequest } from '../request/schema';
+import { runsScript } from '../tasks/recognize-script';
 import { formatList } from '../text';
+import { afterwards, beforeStart, type Warning } from '../warnings';
 import { CLUSTER_CHECKS } from './aurora-checks';
 import { type CheckContext, GENERAL_CHECKS, openDeployments } from './checks';
 import { hasMajor, type UpgradePath } from './upgrade-path';
@@ -47,7 +49,7 @@ export function* adviceOn(
   { request, tree, upgradePath, homeRegion }: Pick<CheckContext, 'request' | 'tree' | 'upgradePath' | 'homeRegion'>,
   firstSeenVersion: string | undefined,
   unverified?: Unverified,
-): Generator<string> {
+): Generator<Warning> {
   const primary = primaryOf(tree);
   const label = labelOf(tree.named.key, homeRegion);
   yield* upgradePath.warnings;
@@ -57,18 +59,32 @@ export function* adviceOn(
   const isMajor =
     (unverified?.isMajor && unverified.health) ||
     !isSameMajor(primary.engine, firstSeenVersion ?? primary.version, upgradePath.target ?? primary.version);
-  if (primary.engine.includes('postgres') && isMajor) {
-    yield 'After a PostgreSQL major, run ANALYZE in every database, and update extensions with ALTER EXTENSION.';
-  }
+  if (primary.engine.includes('postgres') && isMajor) yield* afterPostgresMajor(request);
   if (upgradePath.versionSteps.length === 0) return;
   if (upgradePath.versionSteps.some((versionStep) => versionStep.stopsWrites))
-    yield `Let writes to ${label} resume only once its replica clusters show no lag.`;
+    yield afterwards(`Let writes to ${label} resume only once its replica clusters show no lag.`);
   yield* readsStopping(request, tree, upgradePath, homeRegion);
   if (request.snapshot === false && !primary.hasBackups)
-    yield `${label} has no backups and snapshot is false, so there is no way back.`;
+    yield beforeStart(`${label} has no backups and snapshot is false, so there is no way back.`);
   if (primary.engine === 'postgres' && (request.maxReplicaLagSeconds ?? Infinity) < 300) {
-    yield 'Replicas of an idle PostgreSQL source report up to 300 s of lag, which is more than maxReplicaLagSeconds.';
+    yield beforeStart(
+      'Replicas of an idle PostgreSQL source report up to 300 s of lag, which is more than maxReplicaLagSeconds.',
+    );
   }
+}
+
+/** A PostgreSQL major leaves the statistics and the extensions to the user, unless a task sees to them. */
+function* afterPostgresMajor({ tasks = [], strategy }: RolloutRequest): Generator<Warning> {
+  if (!tasks.some((task) => runsScript(task, 'analyze'))) {
+    // Blue/green has a warning of its own, since green can be analyzed before it serves.
+    if (strategy !== 'blue-green')
+      yield beforeStart(
+        'A PostgreSQL major can lose the statistics, and queries are then slow until ANALYZE has run. The ready-made task analyze does that.',
+      );
+    yield afterwards('Run ANALYZE in every database, since a PostgreSQL major can lose the statistics.');
+  }
+  if (!tasks.some((task) => runsScript(task, 'update-extensions')))
+    yield afterwards('A PostgreSQL major leaves extensions on their old versions. Update them with ALTER EXTENSION.');
 }
 
 /** By default some replicas go on serving. A request can ask for more at once than leaves any. */
@@ -77,7 +93,7 @@ function* readsStopping(
   tree: Tree,
   upgradePath: UpgradePath,
   homeRegion: string,
-): Generator<string> {
+): Generator<Warning> {
   const { replicasAtOnce } = request;
   const together = upgradePath.versionSteps
     .map(({ operations }) => operations.filter(({ role, after }) => role === 'replica' && after.length === 0))
@@ -88,5 +104,5 @@ function* readsStopping(
     together.map(({ database }) => labelOf(database, homeRegion)),
     10,
   );
-  yield `replicasAtOnce is ${JSON.stringify(replicasAtOnce)}, so reads stop on ${names} at the same time.`;
+  yield beforeStart(`replicasAtOnce is ${JSON.stringify(replicasAtOnce)}, so reads stop on ${names} at the same time.`);
 }

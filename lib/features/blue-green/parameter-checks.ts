@@ -1,6 +1,7 @@
 import type { BlueGreenPlan } from '../../core/databases/blue-green';
 import { type Database, isDefaultGroup } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
+import { beforeStart, type Warning } from '../../core/warnings';
 
 /** The values that are set in the primary's parameter group, or Aurora's cluster parameter group, on each side. */
 export interface Parameters {
@@ -80,9 +81,10 @@ function* replicationFindings(plan: BlueGreenPlan, blue: Database, values: Param
 }
 
 /** A library that is preloaded may still be unused, which only SQL can tell. */
-export function* parameterWarnings({ replication }: BlueGreenPlan, { blue, green }: Parameters): Generator<string> {
+export function* parameterWarnings({ replication }: BlueGreenPlan, { blue, green }: Parameters): Generator<Warning> {
   if (replication !== 'logical') return;
   for (const library of ['pglogical', 'pgactive', 'pg_partman_bgw'].filter((name) => preloads(blue, name)))
-    yield `Blue preloads ${library}, which must not be in use while green replicates.`;
-  if (preloads(green, 'pg_cron')) yield 'Green preloads pg_cron, whose jobs must not run there before the switchover.';
+    yield beforeStart(`Blue preloads ${library}, which must not be in use while green replicates.`);
+  if (preloads(green, 'pg_cron'))
+    yield beforeStart('Green preloads pg_cron, whose jobs must not run there before the switchover.');
 }

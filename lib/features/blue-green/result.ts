@@ -7,9 +7,9 @@ import {
 } from '../../core/databases/blue-green';
 import { type DatabaseKey, refOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
-import { describeKept } from '../../core/progress/blue-green';
 import type { BlueGreenResult } from '../../core/result';
 import { formatList } from '../../core/text';
+import { type WayBack, withoutSteps } from '../../core/way-back';
 import { terraformCommands } from './terraform';
 import { wayBackToBlue } from './way-back';
 
@@ -32,6 +32,23 @@ export function resultInPhase(
   return { ...(earlier?.deployment === name && earlier), deployment: name, replication, phase };
 }
 
+const describeKept = (kept: readonly string[]): string | undefined =>
+  kept.length > 0 ? `Kept, and billed until \`rds-rollout cleanup\` deletes them: ${formatList(kept)}.` : undefined;
+
+function wayBackAfterSwitchover(
+  { engine, from, members }: BlueGreenPlan,
+  deployment: BlueGreenDeployment | undefined,
+  oldNames: Readonly<Record<DatabaseKey, string>>,
+): WayBack {
+  const [primary, ...others] = members.flatMap(({ key }) =>
+    oldNames[key] ? { ...refOf(key), old: oldNames[key] } : [],
+  );
+  if (!deployment || !primary || !oldNames[members[0].key])
+    return withoutSteps('There is no switch back, and RDS no longer lists old blue.');
+  const parameterGroup = members[0].blueParameterGroup;
+  return wayBackToBlue({ deploymentId: deployment.id, engine, from, parameterGroup, primary, others, stayed: [] });
+}
+
 /** @param deployment Undefined if it has been deleted since. */
 export function resultAfter(
   plan: BlueGreenPlan,
@@ -49,7 +66,7 @@ export function resultAfter(
     terraform: terraformCommands(
       instances.map(({ key, blueResourceId }) => ({ name: refOf(key).id, oldResourceId: blueResourceId })),
     ),
-    wayBack: wayBackToBlue(plan, deployment?.id ?? '', oldNames),
+    wayBack: wayBackAfterSwitchover(plan, deployment, oldNames),
   };
 }
 

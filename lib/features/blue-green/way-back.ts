@@ -1,14 +1,32 @@
-import type { BlueGreenPlan } from '../../core/databases/blue-green';
-import { type DatabaseKey, isDefaultGroup, refOf } from '../../core/databases/database';
+import { type DatabaseRef, isDefaultGroup } from '../../core/databases/database';
 import { awsCommand } from '../../core/shell';
+import { formatList } from '../../core/text';
 import { swapNames, type WayBack, type WayBackStep } from '../../core/way-back';
 
-/** A group of its own, since blue's may be green's too, or that of replicas which must stay read-only. */
-function makeWritable(
-  { engine, members: [{ key, blueParameterGroup = '' }] }: BlueGreenPlan,
-  old: string,
-): WayBackStep {
-  const { region } = refOf(key);
+/** A production name that blue has lost. */
+export interface MovedName extends DatabaseRef {
+  /** What blue is called now. RDS chooses the number in `-oldN`. */
+  old: string;
+  /** No database took the name, so none has to be moved aside. */
+  isFree?: boolean;
+}
+
+/** What a switchover did to the production names. */
+export interface Switched {
+  deploymentId: string;
+  engine: string;
+  /** Old blue's version, and the parameter group of its primary. */
+  from: string;
+  parameterGroup?: string;
+  primary: MovedName;
+  others: MovedName[];
+  /** The replicas or readers that kept their names, and so still follow old blue. */
+  stayed: string[];
+}
+
+/** Old blue gets a new group, since its present one may be green's too, or that of replicas which must stay read-only. */
+function makeWritable({ engine, parameterGroup: blueParameterGroup, primary: { old, region } }: Switched): WayBackStep {
+  if (!blueParameterGroup) throw new Error(`${old} has no parameter group`);
   const group = `${old}-writable`;
   const description = `Lets ${old} take writes`;
   const parameter = engine === 'postgres' ? 'default_transaction_read_only' : 'read_only';
@@ -39,26 +57,21 @@ function makeWritable(
   };
 }
 
-/** @param oldNames What each member's old blue is called now. RDS chooses the number in `-oldN`. */
-export function wayBackToBlue(
-  plan: BlueGreenPlan,
-  deploymentId: string,
-  oldNames: Readonly<Record<DatabaseKey, string>>,
-): WayBack {
-  const [primary, ...others] = plan.members.flatMap(({ key }) =>
-    oldNames[key] ? { ...refOf(key), old: oldNames[key] } : [],
-  );
-  if (!primary || !oldNames[plan.members[0].key])
-    return { summary: 'There is no switch back, and RDS no longer lists old blue.', steps: [], cautions: [] };
+/** The steps that move green aside from some names, and then give those names to blue. */
+export function renameBack(names: readonly MovedName[], noun: string): WayBackStep[] {
+  const aside = names.filter(({ isFree }) => !isFree).flatMap((name) => swapNames(name, name.old)[0].commands);
+  const back = names.flatMap((name) => swapNames(name, name.old)[1].commands);
+  return [
+    { text: `Move the new ${noun} aside.`, commands: aside },
+    { text: `When the names are free, give them to the old ${noun}.`, commands: back },
+  ].filter(({ commands }) => commands.length > 0);
+}
+
+export function wayBackToBlue(switched: Switched): WayBack {
+  const { deploymentId, from, primary, others, stayed } = switched;
   const isAurora = primary.kind === 'cluster';
-  const swaps = others.map((member) => swapNames(member, member.old));
-  const renames = (text: string, index: number): WayBackStep => ({
-    text,
-    commands: swaps.flatMap((swap) => swap[index]?.commands ?? []),
-  });
-  const noun = isAurora ? 'instances' : 'replicas';
   return {
-    summary: `There is no switch back. The way back to ${plan.from} is to give ${primary.old} its name again, which loses every write since the switchover.`,
+    summary: `There is no switch back. The way back to ${from} is to give ${primary.old} its name again, which loses every write since the switchover.`,
     steps: [
       {
         text: `Delete the deployment. That deletes no database${isAurora ? `, and lets ${primary.old} take writes again` : ''}.`,
@@ -69,17 +82,13 @@ export function wayBackToBlue(
           }),
         ],
       },
-      ...(isAurora ? [] : [makeWritable(plan, primary.old)]),
-      ...swapNames(primary, primary.old),
-      ...(others.length > 0
-        ? [
-            renames(`Move the new ${noun} aside.`, 0),
-            renames(`When they are available, give the old ${noun} their names.`, 1),
-          ]
-        : []),
+      ...(isAurora ? [] : [makeWritable(switched)]),
+      ...swapNames(primary, primary.old).slice(primary.isFree ? 1 : 0),
+      ...renameBack(others, isAurora ? 'instances' : 'replicas'),
     ],
     cautions: [
       `${primary.old} has received nothing since the switchover, not even what the tasks after it changed.`,
+      ...(stayed.length > 0 ? [`No rename is needed for ${formatList(stayed)}, which stayed on old blue.`] : []),
       'Expect 15 to 20 minutes without the database. This works only until old blue is deleted.',
       'The resource ids become the old ones again, so Terraform and IAM policies must follow once more.',
     ],

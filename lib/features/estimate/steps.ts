@@ -3,6 +3,7 @@ import { writeTiming } from '../../aws/timings';
 import { executionName } from '../../core/arn';
 import { keyOf } from '../../core/databases/database';
 import { duration, SECOND } from '../../core/time';
+import { routine } from '../../workflow/routine';
 import { defineWork, done } from '../../workflow/work-step';
 import { timingOf } from './decisions';
 
@@ -16,7 +17,7 @@ export const timingSteps = {
       .find((found) => found?.finishedAt);
     const source = { of: trial ? 'trial' : 'rollout', execution: executionName(attempt.execution) } as const;
     const timing = timingOf(row, engine, source);
-    if (!timing) return done('The upgrade began in an earlier rollout, so it is not timed.');
+    if (!timing) return routine(done('This execution did not see the whole upgrade, so it is not timed.'));
 
     // A row starts with the first upgrade of a path. On a copy, each later one follows directly on its plan.
     const startedAt = Math.max(Date.parse(row?.startedAt ?? ''), state.plannedAt);

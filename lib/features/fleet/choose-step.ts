@@ -28,7 +28,12 @@ export async function choose(step: Step<Discovered>): Promise<Done<{ fleet: Flee
   const bakes = restartInterrupted(journal.bakes, now);
   await held.update({ fleet: { treesKey, resolved: choice.resolved, inFlight: choice.adopted, bakes } });
 
-  const results = choice.rings.map((ring, index) => ({ ...ring, tableKey: partitionOf(treesKey, index) }));
+  const results = choice.rings.map((ring, index) => ({
+    ...ring,
+    // After a redrive, the report still says who approved the rings that have run.
+    approval: step.progress.rings?.[index]?.approval,
+    tableKey: partitionOf(treesKey, index),
+  }));
   step.record({ rings: forProgress(results), approval: undefined, pause: undefined });
   step.warn(...choice.warnings);
   const rings = ringsIn(state, home).map((ring) => {

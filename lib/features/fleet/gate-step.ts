@@ -5,6 +5,7 @@ import { planWithin } from '../../core/progress/progress';
 import { approvalTimeout } from '../../core/request/defaults';
 import { iso, SECOND } from '../../core/time';
 import { defineStep } from '../../workflow/handler';
+import { routine } from '../../workflow/routine';
 import type { Step } from '../../workflow/step';
 import { observeAlarms } from './alarm-facts';
 import { type BakeVerdict, bakePeriodOf, judgeBake } from './bake';
@@ -102,5 +103,5 @@ export const waitForRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
     return { summary, waitSeconds: bakePollSeconds(rings, opensAt - now) };
   }
   step.record({ pause: undefined });
-  return { summary: `Ring ${ring.name} may start.`, adds: { fleet: { ...fleet, passedBakes: passed } } };
+  return routine({ summary: `Ring ${ring.name} may start.`, adds: { fleet: { ...fleet, passedBakes: passed } } });
 });

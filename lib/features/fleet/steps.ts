@@ -6,6 +6,7 @@ import { resultOf } from '../../core/progress/summary';
 import type { RolloutResult } from '../../core/result';
 import { pluralize } from '../../core/text';
 import { defineLastStep, defineStep } from '../../workflow/handler';
+import { routine } from '../../workflow/routine';
 import type { Discovered, Requested, Subject } from '../../workflow/state';
 import type { Step } from '../../workflow/step';
 import { dryRunFleet } from './choice-facts';
@@ -25,10 +26,10 @@ function fleetResultOf(progress: Progress): RolloutResult {
 
 const readRings = defineStep<Requested, { subject: Subject }>(async ({ state, attempt }) => {
   const rings = ringsIn(state, homeOf(attempt.execution));
-  return {
+  return routine({
     summary: `The fleet has ${pluralize(rings.length, 'ring')}.`,
     adds: { subject: { lockIds: [lockIdOf(rings)] } },
-  };
+  });
 });
 
 const planFleetOnly = defineLastStep(async ({ state, table, attempt: { execution }, now }: Step<Requested>) => {

@@ -46,7 +46,7 @@ export function planUnfinishedUpgrade({ upgrade, plan }: Draft, { state, journal
       round,
       steps: [],
       work: verify,
-      summary: 'Finishing what is left of an earlier upgrade.',
+      summary: `The upgrade to ${verify.version} is still to be verified.`,
     });
   return { plan: items, journal: { pendingGroups } };
 }

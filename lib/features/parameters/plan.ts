@@ -1,5 +1,6 @@
 import { groupKey } from '../../core/plan/group-context';
 import type { PlanStep } from '../../core/result';
+import { afterwards, beforeStart } from '../../core/warnings';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
 import { countSettings } from './describe';
 
@@ -10,9 +11,14 @@ export interface ParameterGroupsWork {
   usableAt: number;
 }
 
-const HAND_OVER =
-  'Terraform and CloudFormation do not know the carried parameter groups, and would try to attach the old ones. ' +
-  '"rds-rollout plan --format terraform" prints them beforehand, and "rds-rollout report" afterwards.';
+const HAND_OVER = [
+  beforeStart(
+    'Terraform and CloudFormation will not know the carried parameter groups. "rds-rollout plan --format terraform" prints them.',
+  ),
+  afterwards(
+    'Add the carried parameter groups to Terraform or CloudFormation, which would attach the old ones again. "rds-rollout report EXECUTION" has them as Terraform.',
+  ),
+];
 
 /** The groups of every major are made before the first upgrade, so that a value which RDS refuses stops nothing halfway. */
 export function planParameterGroups({ carried }: Draft, { state }: PlanContext): Partial<Draft> {
@@ -30,6 +36,6 @@ export function planParameterGroups({ carried }: Draft, { state }: PlanContext):
   const work = { keys: [...carried.unready], usableAt: 0 };
   return {
     plan: steps.length > 0 ? [{ name: 'parameterGroups', steps, work }] : [],
-    warnings: [HAND_OVER],
+    warnings: HAND_OVER,
   };
 }

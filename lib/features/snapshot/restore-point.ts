@@ -4,15 +4,15 @@ import type { Original } from '../../core/databases/original';
 import { isSameMajor } from '../../core/databases/versions';
 import type { RolloutResult } from '../../core/result';
 import { formatList } from '../../core/text';
-import type { WayBack } from '../../core/way-back';
+import { type WayBack, withoutSteps } from '../../core/way-back';
 import { isSnapshotFrom } from './decisions';
-import { type RestorePoint, wayBack, withoutSteps } from './way-back';
+import { wayBack } from './way-back';
 
 type Rollout = Pick<RolloutResult, 'original' | 'databases' | 'snapshots' | 'targetVersion' | 'plan'>;
 
-function wayBackTo(original: Original, target: string, point: RestorePoint): WayBack {
+function wayBackTo(original: Original, target: string, points: Parameters<typeof wayBack>[1]): WayBack {
   const { engine, version } = original;
-  const found = wayBack(original, point);
+  const found = wayBack(original, points);
   if (!engine.startsWith('aurora') || !isSameMajor(engine, version, target)) return found;
   if (engine === 'aurora-postgresql')
     return withoutSteps(
@@ -26,18 +26,10 @@ function wayBackTo(original: Original, target: string, point: RestorePoint): Way
 /** For a plan. Undefined if it leaves the primary's version alone. */
 export function wayBackBefore({ original, plan = [], targetVersion = '' }: Rollout): WayBack | undefined {
   if (!original) return undefined;
-  if (plan.some(({ action }) => action === 'switchover'))
-    return withoutSteps(
-      `Until the switchover, delete green. After it, the way back to ${original.version} is to give old blue its name again, ` +
-        'which loses every write since. RDS names old blue then, and "rds-rollout report" has the commands.',
-    );
-  const takesSnapshot = plan.some(({ action }) => action === 'snapshot');
-  const found = wayBackTo(
-    original,
-    targetVersion,
-    takesSnapshot ? { snapshot: 'SNAPSHOT' } : { time: 'UPGRADE-START' },
-  );
-  const note = `After the rollout, "rds-rollout report" has these commands with ${takesSnapshot ? 'SNAPSHOT' : 'UPGRADE-START'} filled in.`;
+  const snapshot = plan.some(({ action }) => action === 'snapshot') ? 'SNAPSHOT' : undefined;
+  const found = wayBackTo(original, targetVersion, { time: 'UPGRADE-START', snapshot });
+  const note =
+    'After the rollout, "rds-rollout report EXECUTION" has these commands with the words in capitals filled in.';
   return found.steps.length > 0 ? { ...found, cautions: [...found.cautions, note] } : found;
 }
 
@@ -58,13 +50,12 @@ export function wayBackAfter({ original, databases, snapshots, targetVersion = '
   // A step that fails leaves no record, so the upgrade may have been sent although it was not seen to start.
   const time = primary?.startedAt;
   const snapshot = snapshots.findLast((name) => isSnapshotFrom(name, original, time));
-  const point = snapshot ? { snapshot } : time && { time };
   const replicas = time ? [] : begun.map((row) => row.id);
   const unchanged =
     `${id} was last seen on ${version}.` +
     (replicas.length > 0 ? ` To take ${formatList(replicas, 5)} back, create them anew from it.` : '');
-  if (!point) return withoutSteps(unchanged);
-  const found = wayBackTo(original, targetVersion, point);
+  if (!time && !snapshot) return withoutSteps(unchanged);
+  const found = wayBackTo(original, targetVersion, { time, snapshot });
   if (primary?.to !== version) return found;
   return { ...found, summary: `${unchanged} If it stays there, it needs no way back. ${found.summary}` };
 }

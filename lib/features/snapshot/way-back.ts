@@ -1,12 +1,10 @@
 import { withSuffix } from '../../core/databases/identifier';
 import { type Original, storageToRestore } from '../../core/databases/original';
 import { type AwsOptions, awsCommand } from '../../core/shell';
-import { swapNames, type WayBack } from '../../core/way-back';
+import { swapNames, type WayBack, withoutSteps } from '../../core/way-back';
 
 /** A snapshot's name, or a time that the automated backups cover. */
-export type RestorePoint = { snapshot: string } | { time: string };
-
-export const withoutSteps = (summary: string): WayBack => ({ summary, steps: [], cautions: [] });
+type RestorePoint = { snapshot: string } | { time: string };
 
 function sharedOptions(original: Original): AwsOptions {
   const storage = storageToRestore(original);
@@ -104,14 +102,23 @@ function* cautionsOn({ id, isReplicated }: Original, point: RestorePoint): Gener
   yield 'The restored database has a new resource id and no managed master secret. Import it into Terraform or CloudFormation, and correct IAM policies that name the old id.';
 }
 
-/** RDS has no downgrade, so the way back is to restore the old version beside the new and swap their names. */
-export function wayBack(original: Original, point: RestorePoint): WayBack {
-  const { id, kind, version } = original;
-  if ('time' in point && !original.hasBackups)
-    return withoutSteps(`There is no way back: ${id} has no backups, and no snapshot was taken.`);
+/**
+ * RDS has no downgrade, so the way back is to restore the old version beside the new and swap their names. The time at
+ * which the upgrade began is later than any snapshot from before it, so the backups are used where there are any.
+ */
+export function wayBack(original: Original, { time, snapshot }: { time?: string; snapshot?: string }): WayBack {
+  const { id, kind, version, hasBackups } = original;
+  const point: RestorePoint | undefined = time && hasBackups ? { time } : snapshot ? { snapshot } : undefined;
+  if (!point) return withoutSteps(`There is no way back: ${id} has no backups, and no snapshot was taken.`);
   const name = withSuffix(id, 'restored');
-  const source = 'snapshot' in point ? `the snapshot ${point.snapshot}` : `its backups as of ${point.time}`;
+  const source =
+    'snapshot' in point ? `the snapshot ${point.snapshot}` : `its backups as of ${point.time}, when its upgrade began`;
   const restore = kind === 'cluster' ? restoreCluster : restoreInstance;
+  const alternative = snapshot &&
+    'time' in point && {
+      text: `If the backups no longer reach back to that time, restore the snapshot ${snapshot} in step 1. That also loses what was written between the snapshot and the upgrade.`,
+      commands: restore(original, { snapshot }, name),
+    };
   return {
     summary: `RDS has no downgrade. The way back to ${version} is to restore ${id} from ${source}.`,
     steps: [
@@ -122,5 +129,6 @@ export function wayBack(original: Original, point: RestorePoint): WayBack {
       ...swapNames(original, name),
     ],
     cautions: [...cautionsOn(original, point)],
+    ...(alternative && { alternative }),
   };
 }

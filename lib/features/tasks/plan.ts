@@ -2,6 +2,7 @@ import { type Database, lookUp, needsWriter, primaryOf, type Tree } from '../../
 import type { PlanStep } from '../../core/result';
 import type { TaskAim } from '../../core/tasks/aim';
 import { MINUTE } from '../../core/time';
+import { beforeStart } from '../../core/warnings';
 import { fitsInHistory, pollsReservedForTasks } from '../../workflow/pacing';
 import { type Delay, type Draft, greenOf, type PlanContext } from '../../workflow/planning/draft';
 import { PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
@@ -46,7 +47,9 @@ export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context:
     warnings: fitsInHistory(pollsReservedForTasks(request, rows))
       ? []
       : [
-          'If every task ran until its timeout, the execution would end with HistoryFull. Starting it again would adopt the running task.',
+          beforeStart(
+            'If every task ran until its timeout, the execution would end with HistoryFull. Starting it again would adopt the running task.',
+          ),
         ],
   };
 }

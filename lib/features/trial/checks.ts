@@ -4,6 +4,7 @@ import type { Finding } from '../../core/errors';
 import type { RolloutRequest } from '../../core/request/schema';
 import { type AllowedTags, type AllowLists, isDatabaseAllowed } from '../../core/settings';
 import { formatList } from '../../core/text';
+import { beforeStart, type Warning } from '../../core/warnings';
 import { describeOrigin, optionsOf } from './decisions';
 
 /** Why no copy can be made. */
@@ -46,20 +47,24 @@ export function* emptyTrialFindings({ targetVersion, tasks = [] }: RolloutReques
 }
 
 /** What a person should know before production's data is copied, and how the trial differs from the real run. */
-export function* trialWarnings(tree: Tree, spec: CopySpec, request: RolloutRequest): Generator<string> {
+export function* trialWarnings(tree: Tree, spec: CopySpec, request: RolloutRequest): Generator<Warning> {
   const { id, isReplicated, hasIamAuthentication } = spec.original;
   const isolation = optionsOf(request).securityGroups
     ? ''
     : ` It has the security groups of ${id}; trial.securityGroups gives it others.`;
-  yield `The copy holds production's data, and may run its scheduled jobs and reach what those reach.${isolation}`;
+  yield beforeStart(
+    `The copy holds production's data, and may run its scheduled jobs and reach what those reach.${isolation}`,
+  );
   if (spec.snapshot) yield `${id} has no backups, so the copy has only the data of ${describeOrigin(spec)}.`;
   if (isReplicated || tree.source)
     yield `The copy has no replication, so the trial says nothing of how the databases around ${id} will follow.`;
   if (hasIamAuthentication && request.tasks?.length)
-    yield 'The copy has a resource id of its own, so a task that signs in through IAM needs rds-db:connect on that too.';
+    yield beforeStart(
+      'The copy has a resource id of its own, so a task that signs in through IAM needs rds-db:connect on that too.',
+    );
   if (request.strategy === 'blue-green')
     yield 'The copy is upgraded in place, so the trial says nothing of replication to green, or of the switchover.';
   const ignored = (['approval', 'window'] as const).filter((field) => request[field]);
   if (ignored.length > 0)
-    yield `A trial disturbs nobody, so it does not wait for the request's ${formatList(ignored)}.`;
+    yield beforeStart(`A trial disturbs nobody, so it does not wait for the request's ${formatList(ignored)}.`);
 }

@@ -10,6 +10,7 @@ import { digest } from '../../core/digest';
 import type { RolloutRequest } from '../../core/request/schema';
 import type { TaskAim } from '../../core/tasks/aim';
 import { iso } from '../../core/time';
+import { beforeStart, type Warning } from '../../core/warnings';
 
 export interface CopyWork {
   spec: CopySpec;
@@ -36,8 +37,11 @@ export function requestOnCopy(request: RolloutRequest): RolloutRequest {
   return Object.fromEntries(Object.entries(request).filter(([field]) => !ONLY_FOR_PRODUCTION.includes(field)));
 }
 
-/** A warning from the plan for production. */
-export const inRealRun = (warning: string): string => `In the real run: ${warning}`;
+/** A warning from the plan for production. A trial asks nobody for approval, and leaves nothing to do afterwards. */
+export function inRealRun(warning: Warning): Warning[] {
+  if (typeof warning === 'string') return [`In the real run: ${warning}`];
+  return warning.moment === 'afterwards' ? [] : [beforeStart(`In the real run: ${warning.text}`)];
+}
 
 /** The newest snapshot that holds this very database on its present version. */
 export function latestSnapshot(source: Database, snapshots: readonly Snapshot[]): Snapshot | undefined {

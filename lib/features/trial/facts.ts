@@ -4,6 +4,7 @@ import { primaryOf, type Tree } from '../../core/databases/database';
 import { emptyJournal } from '../../core/journal';
 import { changesDatabases } from '../../core/request/changes-databases';
 import type { RolloutRequest } from '../../core/request/schema';
+import { textOf, type Warning } from '../../core/warnings';
 import { addToDraft, type Draft, draftPlan, type PlanContext, type Planner } from '../../workflow/planning/draft';
 import { rediscover } from '../../workflow/subject-facts';
 import { aimAt, copySpec, endpointsOf, inRealRun, latestSnapshot, requestOnCopy } from './decisions';
@@ -15,7 +16,9 @@ export function allowingTrials(planners: readonly Planner[]): Planner {
     const { request, subject, progress } = context.state;
     if (request.trial && !subject.copy) return planTrial(planners, context);
     const draft = await draftPlan(planners, context);
-    return { ...draft, warnings: draft.warnings.filter((warning) => !progress.warnings.includes(inRealRun(warning))) };
+    const isSaid = (warning: Warning): boolean =>
+      inRealRun(warning).some((said) => progress.warnings.includes(textOf(said)));
+    return { ...draft, warnings: draft.warnings.filter((warning) => !isSaid(warning)) };
   };
 }
 

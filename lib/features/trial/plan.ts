@@ -50,7 +50,7 @@ export function draftTrial(real: Draft, tree: Tree, work: CopyWork, { request, s
     tree,
     progress,
     findings,
-    warnings: [...trialWarnings(tree, spec, request), ...real.warnings.map(inRealRun)],
+    warnings: [...trialWarnings(tree, spec, request), ...real.warnings.flatMap(inRealRun)],
     plan: [{ name: 'copy', steps, work }],
   };
 }

@@ -15,6 +15,7 @@ export interface StepReport {
   at: number;
   state: string;
   summary: string;
+  isRoutine?: boolean;
 }
 
 export const MOST_HISTORY_EVENTS = 25_000;

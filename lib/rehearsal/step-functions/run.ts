@@ -104,10 +104,11 @@ export class Run {
         this.#record(`${type}StateEntered`, name, input);
       } else if (event.type === 'StateExited') {
         const { name, type, output } = event.state;
-        const summary = type === 'Task' ? progressIn(output)?.summary : undefined;
+        const { summary, isRoutine } = (type === 'Task' && progressIn(output)) || {};
         const isNews = summary !== undefined && summary !== execution.reports.at(-1)?.summary;
         this.#record(`${type}StateExited`, name, output, isNews);
-        if (typeof summary === 'string') execution.reports.push({ at: this.#machinery.time.now, state: name, summary });
+        if (typeof summary === 'string')
+          execution.reports.push({ at: this.#machinery.time.now, state: name, summary, isRoutine });
       } else if (event.type === 'StateRetried') {
         execution.transitions += 1;
       } else if (event.type === 'StateFailed' && event.Error === 'States.Timeout') {

@@ -12,6 +12,7 @@ import type { Progress } from '../../core/progress/progress';
 import type { TaskAim } from '../../core/tasks/aim';
 import type { Launch, Ledger } from '../../core/tasks/ledger';
 import type { Timing } from '../../core/timing';
+import type { Warning } from '../../core/warnings';
 import type { Discovered } from '../state';
 import type { Plan } from './plan';
 
@@ -80,7 +81,7 @@ export interface Draft {
   /** Written only if the plan goes ahead. */
   readonly journal: Partial<Journal>;
   readonly findings: readonly Finding[];
-  readonly warnings: readonly string[];
+  readonly warnings: readonly Warning[];
   readonly delays: readonly Delay[];
 }
 

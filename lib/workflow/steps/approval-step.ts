@@ -1,4 +1,5 @@
 import { publish } from '../../aws/topic';
+import type { Describe } from '../../core/document/view';
 import { RolloutError } from '../../core/errors';
 import { approvalNotice } from '../../core/notices';
 import { quoteLines, sanitize, truncate } from '../../core/text';
@@ -8,12 +9,15 @@ import type { Requested } from '../state';
 import type { Step, StepEvent } from '../step';
 
 /** Its state waits for `rds-rollout approve` or `reject` to answer the token. */
-export const askForApproval = defineLastStep(
-  async ({ table, attempt, progress }: Step<Requested>, event: StepEvent & { token?: string }) => {
-    await table.writeApprovalToken(attempt.execution, event.token ?? '');
-    await publish(approvalNotice(progress, attempt.execution));
-  },
-);
+export function askForApproval(describe: Describe): (event: StepEvent<Requested>) => Promise<void> {
+  return defineLastStep(
+    async ({ table, attempt, progress }: Step<Requested>, event: StepEvent & { token?: string }) => {
+      if (!event.token) throw new Error('the approval has no task token');
+      await table.writeApprovalToken(attempt.execution, event.token);
+      await publish(approvalNotice(describe, progress, attempt.execution));
+    },
+  );
+}
 
 export const recordDecision = defineStep<Requested, object>(async (step) => {
   const { pause } = step.progress;

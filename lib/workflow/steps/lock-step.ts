@@ -5,6 +5,7 @@ import type { Journal } from '../../core/journal';
 import { lockTimeout } from '../../core/request/defaults';
 import { duration, HOUR } from '../../core/time';
 import { defineStep, type StepHandler } from '../handler';
+import { routine } from '../routine';
 import type { Discovered, Locked, Subject } from '../state';
 import type { Step } from '../step';
 import type { Work } from '../work';
@@ -22,10 +23,10 @@ export const lockStep = (finders: readonly EarlierWorkFinder[]): StepHandler<Dis
   defineStep<Discovered, LockTaken>(async (step) => {
     const { subject, heldLocks, request, pauses } = step.state;
     const wanted = subject.lockIds.filter((id) => !heldLocks.includes(id));
-    let summary = wanted.length > 0 ? 'Took the lock.' : 'The lock is still held.';
+    let said = routine({ summary: wanted.length > 0 ? 'Took the lock.' : 'The lock is still held.' });
     for (const lockId of wanted) {
       const { isTaken, holder } = await tryLock(step, lockId);
-      if (isTaken && holder) summary = `Took the lock over from ${executionName(holder)}, which has ended.`;
+      if (isTaken && holder) said = { summary: `Took the lock over from ${executionName(holder)}, which has ended.` };
       if (isTaken) continue;
 
       const hasPaused = pauses.approvalScope !== undefined || pauses.lastWindowWaitAt !== undefined;
@@ -39,7 +40,7 @@ export const lockStep = (finders: readonly EarlierWorkFinder[]): StepHandler<Dis
     step.record({ pause: undefined });
     const journal = (await step.journal()).current;
     const work: Work = Object.assign({}, ...finders.map((find) => find(journal, subject, step.now)));
-    return { summary, adds: { heldLocks: subject.lockIds, work, plannedAt: step.now } };
+    return { ...said, adds: { heldLocks: subject.lockIds, work, plannedAt: step.now } };
   });
 
 /** `holder` is the other execution that has the lock, or had it until it was taken. */

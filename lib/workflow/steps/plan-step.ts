@@ -14,6 +14,7 @@ import { draftPlan, type Planner } from '../planning/draft';
 import { dryRun } from '../planning/dry-run-facts';
 import { inspectEarlierTask } from '../planning/earlier-task-facts';
 import { dueItems, dueWork, stepsOf } from '../planning/plan';
+import { routine } from '../routine';
 import type { Discovered, Locked } from '../state';
 import type { Done, Step, StepEvent, Waiting } from '../step';
 
@@ -43,6 +44,8 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     }
     const findings = [...draft.findings, ...draft.delays.flatMap(({ finding }) => finding ?? [])];
     if (findings.length > 0) throw refusal('PreflightFailed', findings);
+    // Advice for an approver comes from this plan alone. What is left for afterwards may come from any.
+    step.record({ advice: step.progress.advice?.filter(({ moment }) => moment === 'afterwards') });
     step.warn(...draft.warnings);
     step.record({ plan: step.progress.plan ?? planWithin(stepsOf(draft.plan), FIRST_PLAN_MAX_BYTES) });
 
@@ -60,7 +63,9 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     if (wait) return pause(step, wait.summary, { pauses, work: wait.work });
     await held.update(draft.journal);
     const summary = dueItems(draft.plan).find((item) => item.summary)?.summary ?? 'Nothing needs upgrading.';
-    return { summary, adds: { pauses, work: dueWork(draft.plan), plannedAt: now } };
+    const planned = { summary, adds: { pauses, work: dueWork(draft.plan), plannedAt: now } };
+    // A later plan only repeats the checks, and the step after it says what happens next.
+    return state.progress.plan ? routine(planned) : planned;
   });
 }
 

@@ -9,17 +9,22 @@ const row = (more = {}) => ({ ...APP, depth: 0, from: '13.2', to: '17.1', starte
 const after = (more) =>
   wayBackAfter({ original: ORIGINAL, databases: [row()], snapshots: [], targetVersion: '17.1', ...more });
 
-test('of several snapshots, it restores the last one of the old version from before the upgrade', () => {
+test('it restores to the start of the upgrade, or else the last snapshot of the old version from before that', () => {
   const snapshots = [
     snapshotOn('13.2', '09:00'),
     snapshotOn('13.2', '11:55'),
     snapshotOn('13.2', '12:30'),
     snapshotOn('15.4', '14:00'),
   ];
-  expect(after({ snapshots }).steps[0].commands[0]).toContain(`--db-snapshot-identifier ${snapshots[1]} `);
-  expect(after({ snapshots: [snapshotOn('13.20', '11:00')] }).steps[0].commands[0]).toContain(
-    `--restore-time ${at('12:00')}`,
-  );
+  const fromSnapshot = `--db-snapshot-identifier ${snapshots[1]} `;
+  expect(after({ snapshots }).steps[0].commands[0]).toContain(`--restore-time ${at('12:00')}`);
+  expect(after({ snapshots }).alternative.commands[0]).toContain(fromSnapshot);
+  const withoutBackups = after({ snapshots, original: { ...ORIGINAL, hasBackups: false } });
+  expect([withoutBackups.steps[0].commands[0], withoutBackups.alternative]).toEqual([
+    expect.stringContaining(fromSnapshot),
+    undefined,
+  ]);
+  expect(after({ snapshots: [snapshotOn('13.20', '11:00')] }).alternative).toBeUndefined();
 });
 
 test.each([
@@ -34,7 +39,7 @@ test.each([
 test('a name of the greatest length leaves room for the names beside it', () => {
   const id = `${'a'.repeat(53)}-${'b'.repeat(9)}`;
   const snapshots = [snapshotOn('13.2', '11:00', id)];
-  const { steps } = after({ original: { ...ORIGINAL, id }, databases: [row({ id })], snapshots });
+  const { steps } = after({ original: { ...ORIGINAL, id, hasBackups: false }, databases: [row({ id })], snapshots });
   const names = steps.flatMap(({ commands }) =>
     [...commands.join(' ').matchAll(/identifier (\S+)/g)].map(([, name]) => name),
   );

@@ -1,13 +1,6 @@
-import { duration, SECOND } from '../../core/time';
-import { columns } from './terminal';
-
-/** Something that took time, in seconds from the start. */
-export interface Bar {
-  name: string;
-  start: number;
-  end: number;
-  detail: string;
-}
+import { duration, SECOND } from '../time';
+import type { Bar } from './document';
+import { columns } from './lines';
 
 const WIDTH = 40;
 

@@ -1,0 +1,19 @@
+import type { PlanStep } from '../result';
+
+/** A step of a plan as a sentence, without its downtime. */
+export function describeStep({ action, name, from, to, carries, why }: PlanStep): string {
+  const what = {
+    more: `${name} more steps, which "rds-rollout plan" lists`,
+    'create-group': `Create the parameter group ${name} from ${from}: ${why}`,
+    'restore-copy': `Make a copy from ${name}`,
+    'delete-copy': `Delete ${name} ${why}`,
+    snapshot: `Snapshot ${name}${why ? `, ${why}` : ''}`,
+    upgrade: `Upgrade ${name} from ${from} to ${to}${carries ? `, and with it ${carries.join(', ')}` : ''}`,
+    'create-green': `Create green: a copy of ${name}${carries ? `, with ${carries.join(', ')},` : ''} on ${to}, which follows production ${why}`,
+    switchover: `Switch over: green takes the name and endpoint of ${[name, ...(carries ?? [])].join(', ')}`,
+    'apply-groups': `Apply ${name}`,
+    'run-task': `Run task ${name}: ${why}`,
+    'skip-task': `Skip task ${name}: ${why}`,
+  }[action];
+  return `${what}.`;
+}

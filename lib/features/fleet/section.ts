@@ -1,0 +1,70 @@
+import { type Block, paragraphs, type Section, type Tone, table } from '../../core/document/document';
+import { lengthIn, utc, type View } from '../../core/document/view';
+import { describeCounts, type RingResult, type TreeResult } from '../../core/fleet-result';
+import { formatList, pluralize } from '../../core/text';
+import { duration, MINUTE } from '../../core/time';
+
+const TONES: Partial<Record<TreeResult['status'], Tone>> = {
+  running: 'active',
+  upgraded: 'good',
+  failed: 'bad',
+  unchanged: 'neutral',
+};
+
+const AFTER_STOP: Partial<Record<TreeResult['status'], string>> = {
+  waiting: 'not started',
+  running: 'running when the fleet ended',
+};
+
+const headingOf = ({ name, account, atOnce, counts }: RingResult): string =>
+  `Ring ${name} (account ${account}, ${atOnce} at once): ${describeCounts(counts) || 'empty'}.`;
+
+const approvalOf = ({ approval }: RingResult): string | undefined =>
+  approval && `Approved by ${approval.by} at ${utc(approval.at)}${approval.comment ? `: ${approval.comment}` : '.'}`;
+
+/** What stands between a ring and the next. */
+function gateOf({ bakeMinutes, alarms }: RingResult): string | undefined {
+  const bake = bakeMinutes > 0 ? [`bakes for ${duration(bakeMinutes * MINUTE)}`] : [];
+  const quiet =
+    alarms.length > 0 ? [`needs ${pluralize(alarms.length, 'alarm')} to be quiet: ${formatList(alarms)}`] : [];
+  return bake.length + quiet.length > 0 ? `Then it ${[...bake, ...quiet].join(', and ')}.` : undefined;
+}
+
+/** Each ring, the trees that it lists, and its gate. */
+export function ringsAsBlocks(rings: readonly RingResult[] = [], hasStopped = false): Block[] {
+  const cellsOf = ({ id, region, engine, from, to, status }: TreeResult): string[] => [
+    id,
+    region,
+    engine,
+    from === to ? from : `${from} -> ${to}`,
+    (hasStopped && AFTER_STOP[status]) || status,
+  ];
+  return rings.flatMap((ring, index) => [
+    ...paragraphs(headingOf(ring), approvalOf(ring)),
+    ...table(
+      ['Tree', 'Region', 'Engine', 'Version', 'Status'],
+      ring.trees.map(cellsOf),
+      ring.trees.map(({ status }) => TONES[status]),
+    ),
+    ...paragraphs(index < rings.length - 1 && gateOf(ring)),
+  ]);
+}
+
+export function ringsSection(view: View): Section {
+  const { rings = [] } = view.rollout;
+  const executions = rings.flatMap(({ name, trees }) =>
+    trees
+      .filter(({ execution, failure }) => execution ?? failure)
+      .map((tree) => [tree.id, name, lengthIn(view, tree), tree.execution ?? '', tree.failure ?? '']),
+  );
+  return {
+    title: 'Rings',
+    blocks: ringsAsBlocks(rings, view.hasStopped),
+    details: [
+      ...paragraphs(
+        executions.length > 0 && "Each tree's execution has a report of its own, with its downtime and its way back:",
+      ),
+      ...table(['Tree', 'Ring', 'Took', 'Execution', 'Failure'], executions),
+    ],
+  };
+}

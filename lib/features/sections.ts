@@ -1,0 +1,33 @@
+import type { Describe, SectionWriter, View } from '../core/document/view';
+import type { WayBack } from '../core/way-back';
+import { approvalSection, databasesSection, planSection, warningsSection, wayBackSection } from '../workflow/sections';
+import { blueGreenSection, wayBackFromGreen } from './blue-green/section';
+import { estimateSection } from './estimate/section';
+import { ringsSection } from './fleet/section';
+import { parameterGroupsSection } from './parameters/section';
+import { snapshotSection, wayBackByRestore } from './snapshot/section';
+import { tasksSection } from './tasks/section';
+import { trialSection } from './trial/section';
+
+/** A trial changes only its copy, so it has no way back. */
+export const wayBackOf = (view: View): WayBack | undefined =>
+  view.rollout.trial ? undefined : (wayBackFromGreen(view) ?? wayBackByRestore(view));
+
+/** In the order in which they are shown: in a plan, an approval, an ending, a message and a report alike. */
+const SECTIONS: readonly SectionWriter[] = [
+  trialSection,
+  databasesSection,
+  ringsSection,
+  planSection,
+  parameterGroupsSection,
+  estimateSection,
+  tasksSection,
+  snapshotSection,
+  approvalSection,
+  blueGreenSection,
+  (view) =>
+    wayBackSection(wayBackOf(view), view.moment === 'afterwards' && view.rollout.blueGreen?.phase === 'switched'),
+  warningsSection,
+];
+
+export const describeRollout: Describe = (view) => SECTIONS.flatMap((write) => write(view) ?? []);
