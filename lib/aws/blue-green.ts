@@ -65,14 +65,18 @@ export function switchOver(aws: Aws, id: string, timeoutSeconds: number): Promis
   return aws.client(RDSClient).send(new SwitchoverBlueGreenDeploymentCommand(input));
 }
 
-/** The deployment's own events, oldest first. */
-export function describeDeploymentEvents(
+/** The deployment's own events, oldest first. RDS does not document a deployment as `SourceIdentifier`, so the call names none. */
+export async function describeDeploymentEvents(
   aws: Aws,
   id: string,
   since: number,
 ): Promise<{ at: number; message: string }[]> {
-  const input = { SourceType: 'blue-green-deployment', SourceIdentifier: id, StartTime: eventsStart(since) } as const;
-  return allItems(paginateDescribeEvents({ client: aws.client(RDSClient) }, input), ({ Events }) =>
-    Events?.map((event) => ({ at: event.Date?.getTime() ?? 0, message: quoteLines(event.Message ?? '') })),
+  const input = { SourceType: 'blue-green-deployment', StartTime: eventsStart(since) } as const;
+  const events = await allItems(
+    paginateDescribeEvents({ client: aws.client(RDSClient) }, input),
+    (page) => page.Events,
   );
+  return events
+    .filter(({ SourceIdentifier, SourceArn }) => SourceIdentifier === id || SourceArn?.endsWith(`:${id}`))
+    .map((event) => ({ at: event.Date?.getTime() ?? 0, message: quoteLines(event.Message ?? '') }));
 }

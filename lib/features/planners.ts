@@ -3,7 +3,11 @@ import { inOrderOfNeed, type PlannerEntry } from '../workflow/planning/planner-o
 import { checkReadiness } from '../workflow/planning/readiness';
 import { checkUpgrade, findTree, findUpgradePath } from '../workflow/planning/upgrade-facts';
 import type { EarlierWorkFinder } from '../workflow/steps/lock-step';
-import { checkEarlierSwitchover, checkTasksUnderLogicalReplication } from './blue-green/earlier-deployment-facts';
+import {
+  checkEarlierSwitchover,
+  checkTasksUnderLogicalReplication,
+  warnOfUnneededGreen,
+} from './blue-green/earlier-deployment-facts';
 import { findGreen, planGreen } from './blue-green/facts';
 import { findEarlierSwitchover, planDowntime, planVerificationOfSwitchover } from './blue-green/plan';
 import { planEstimate } from './estimate/plan';
@@ -36,6 +40,7 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: planTasks, needs: STRATEGIES },
   { planner: checkEarlierSwitchover, needs: [findUpgradePath] },
   { planner: checkTasksUnderLogicalReplication, needs: [planTasks] },
+  { planner: warnOfUnneededGreen, needs: [findUpgradePath] },
   { planner: planDowntime, needs: [findUpgradePath] },
   { planner: warnOfEndOfSupport, needs: [findUpgradePath] },
   { planner: checkReadiness, needs: [planTasks] },

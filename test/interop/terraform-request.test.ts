@@ -53,6 +53,7 @@ const forEachTree = {
   allowMajor: true,
   strategy: 'blue-green',
   switchoverTimeoutSeconds: 60,
+  maxSlotLagMebibytes: 512,
   parameterGroups: { old: ['new'] },
   optionGroups: { old: ['newer', 'newest'] },
   carryParameters: true,

@@ -50,6 +50,9 @@ const INSTANCE: Fields<DBInstance> = {
   ReadReplicaDBInstanceIdentifiers: true,
   ReadReplicaDBClusterIdentifiers: true,
   ReplicaMode: true,
+  AllocatedStorage: true,
+  MaxAllocatedStorage: true,
+  DBCapacityReservationIdentifier: true,
 };
 
 const CLUSTER: Fields<DBCluster> = {
@@ -57,6 +60,7 @@ const CLUSTER: Fields<DBCluster> = {
   DbClusterResourceId: true,
   Status: true,
   EngineMode: true,
+  BacktrackWindow: true,
   ServerlessV2ScalingConfiguration: { MinCapacity: true, MaxCapacity: true },
   ...COMMON,
   DBClusterParameterGroup: true,

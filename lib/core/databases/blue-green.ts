@@ -1,5 +1,7 @@
 import { parseArn } from '../arn';
-import { type DatabaseKey, type GroupKind, keyOfName, kindOfArn, type Tree } from './database';
+import { digest } from '../digest';
+import { type Database, type DatabaseKey, type GroupKind, keyOfName, kindOfArn, refOf, type Tree } from './database';
+import { withSuffix } from './identifier';
 import { EXECUTION_TAG } from './tags';
 
 /** A blue/green deployment, as RDS last described it. Blue is production until the switchover, and green is its copy. */
@@ -15,7 +17,10 @@ export interface BlueGreenDeployment {
   /** `SwitchoverDetails`: ARNs of instances, clusters and custom endpoints. */
   rows: { blue: string; green?: string; status?: string }[];
   tasks: { name: string; status: string }[];
+  /** RDS may list none, even for a deployment that has some. */
   tags: Record<string, string>;
+  /** The version that green is made for, where a plan has worked that out without the tags. */
+  targetVersion?: string;
   createdAt?: number;
 }
 
@@ -30,6 +35,8 @@ export interface BlueGreenMember {
   blueParameterGroup?: string;
   greenGroups: Partial<Record<GroupKind, string>>;
   hasDeletionProtection?: boolean;
+  /** How long a delayed PostgreSQL replica, and so its twin, holds each change back. */
+  applyDelaySeconds?: number;
 }
 
 /** Everything that making green, switching to it and checking the outcome depend on. */
@@ -43,6 +50,8 @@ export interface BlueGreenPlan {
   replication: ReplicationMethod;
   /** Green is made on blue's version and upgraded afterwards, because the create call takes no option group. */
   upgradesAfterCreate: boolean;
+  /** Default groups that RDS has not made in this region yet. The create call leaves them for RDS to choose. */
+  missingDefaultGroups?: string[];
   /** The primary instance or the cluster, and then its replicas, or its writer and readers. */
   members: [BlueGreenMember, ...BlueGreenMember[]];
 }
@@ -74,7 +83,7 @@ export function greenKeysOf({ target, rows }: BlueGreenDeployment): DatabaseKey[
   return [...new Set([target, ...rows.map(({ green }) => green)].flatMap((arn) => keyOfMember(arn) ?? []))];
 }
 
-function blueKeysOf({ source, rows }: BlueGreenDeployment): DatabaseKey[] {
+export function blueKeysOf({ source, rows }: BlueGreenDeployment): DatabaseKey[] {
   return [...new Set([source, ...rows.map(({ blue }) => blue)].flatMap((arn) => keyOfMember(arn) ?? []))];
 }
 
@@ -100,5 +109,36 @@ export const DEPLOYMENT_TAGS = {
   targetVersion: 'rds-rollout:target-version',
 } as const;
 
-export const isMadeByRollout = ({ name, tags }: BlueGreenDeployment): boolean =>
-  name.startsWith(DEPLOYMENT_NAME_PREFIX) && DEPLOYMENT_TAGS.execution in tags;
+const MAX_NAME_LENGTH = 60;
+const NAME_OF_OURS = new RegExp(`^${DEPLOYMENT_NAME_PREFIX}.+-([0-9a-f]{12})$`);
+const digestOf = ({ resourceId }: Database): string => digest(resourceId, 12);
+
+/** The name depends on blue alone, so RDS itself refuses a second green, whoever asks and however often. */
+export const deploymentNameOf = (blue: Database): string =>
+  withSuffix(`${DEPLOYMENT_NAME_PREFIX}${blue.id}`, digestOf(blue), MAX_NAME_LENGTH);
+
+/**
+ * Where RDS lists no tags, the name is the proof: it ends in a digest of blue's resource id.
+ *
+ * @param source The deployment's source, if that still exists.
+ */
+export function isMadeByRollout({ name, tags }: BlueGreenDeployment, source?: Database): boolean {
+  if (Object.keys(tags).length > 0) return name.startsWith(DEPLOYMENT_NAME_PREFIX) && DEPLOYMENT_TAGS.execution in tags;
+  const [, suffix] = NAME_OF_OURS.exec(name) ?? [];
+  return suffix !== undefined && (!source || suffix === digestOf(source));
+}
+
+export const targetVersionOf = ({ tags, targetVersion }: BlueGreenDeployment): string | undefined =>
+  tags[DEPLOYMENT_TAGS.targetVersion] ?? targetVersion;
+
+/** The name of the production database. A switchover moves it from the deployment's source to its target. */
+export function productionNameOf(deployment: BlueGreenDeployment): string | undefined {
+  const [source, target] = [deployment.source, deployment.target].map(keyOfMember).map((key) => key && refOf(key).id);
+  const hasMoved = statusesIn(deployment).includes('SWITCHOVER_COMPLETED') && OLD_BLUE_NAME.test(source ?? '');
+  return deployment.tags[DEPLOYMENT_TAGS.database] ?? (hasMoved ? target : source);
+}
+
+/** A reader that Aurora's auto scaling added after green was made. Clients reach it only by the cluster's endpoints. */
+export function isScaledOut(key: DatabaseKey, deployment: BlueGreenDeployment): boolean {
+  return refOf(key).id.startsWith('application-autoscaling-') && !blueKeysOf(deployment).includes(key);
+}

@@ -1,5 +1,5 @@
 import type { Catalog } from '../databases/catalog';
-import { type GroupKind, lookUp, type Tree } from '../databases/database';
+import { type Database, type GroupKind, isDefaultGroup, lookUp, type Tree } from '../databases/database';
 import { majorOf } from '../databases/versions';
 import type { PendingGroups } from '../journal';
 import type { Operation, SentGroups } from './version-step';
@@ -20,10 +20,18 @@ export function groupsToSend(
   const major = majorOf(database.engine, version);
   const wanted = (key: string | undefined, kind: GroupKind): string | undefined =>
     pendingGroups[key ?? '']?.[kind]?.byMajor[major];
-  const groups: SentGroups = { parameter: wanted(database.key, 'parameter'), option: wanted(database.key, 'option') };
+  // RDS replaces one default group with the next by itself, and may refuse the name of one that is not in use yet.
+  const needsName = ({ key, groups: { parameter } }: Database): boolean => {
+    const next = wanted(key, 'parameter');
+    return next !== undefined && !(isDefaultGroup(next) && (!parameter || isDefaultGroup(parameter.name)));
+  };
+  const groups: SentGroups = {
+    parameter: needsName(database) ? wanted(database.key, 'parameter') : undefined,
+    option: wanted(database.key, 'option'),
+  };
 
   const members = database.engine.startsWith('aurora') ? lookUp(tree.databases, database.parts) : [];
-  if (!members.some(({ key }) => wanted(key, 'parameter'))) return groups;
+  if (!members.some(needsName)) return groups;
   const byDefault = `default.${catalog.family(database.region, version)}`;
   groups.memberParameter = wanted(database.writer, 'parameter') ?? byDefault;
   for (const member of members.filter(({ key }) => !wanted(key, 'parameter'))) {

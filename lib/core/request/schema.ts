@@ -85,6 +85,9 @@ const treeRequestSchema = z.strictObject({
   switchoverTimeoutSeconds: wholeNumber(30, 3600, 'seconds')
     .optional()
     .describe('RDS rolls a blue/green switchover back after this long, from 30 to 3600. Default: 300.'),
+  maxSlotLagMebibytes: wholeNumber(1, 1_048_576, 'MiB')
+    .optional()
+    .describe('The most slot lag at which a logical green counts as caught up. Default: 128, plus 30 s of WAL.'),
   replicasAtOnce: z
     .union([z.int().min(1), z.literal('all')], { error: 'a whole number from 1 up, or "all"' })
     .optional()

@@ -1,9 +1,9 @@
 import {
   type BlueGreenDeployment,
   type BlueGreenPlan,
-  DEPLOYMENT_TAGS,
   isMadeByRollout,
   keyOfMember,
+  targetVersionOf,
 } from '../../core/databases/blue-green';
 import { type Database, labelOf, lookUp, refOf, type Tree } from '../../core/databases/database';
 import { isBelow, isSameMajor, isSameVersion } from '../../core/databases/versions';
@@ -112,15 +112,31 @@ export function* versionFindings(tree: Tree, path: readonly string[]): Generator
   }
 }
 
-export function* consentFindings({ replication }: BlueGreenPlan, request: RolloutRequest): Generator<Finding> {
+/** RDS delays the twin of a delayed replica too, and makes no such green on a new major. */
+export function* delayedReplicaFindings({ replication, members }: BlueGreenPlan): Generator<Finding> {
+  for (const { key, applyDelaySeconds, blueParameterGroup } of replication === 'logical' ? members : []) {
+    if (!applyDelaySeconds) continue;
+    yield {
+      problem: `${refOf(key).id} is a delayed replica, and RDS does not take those to a new major by blue/green.`,
+      fix: `Set recovery_min_apply_delay to 0 in ${blueParameterGroup} until after the switchover, or set "strategy": "in-place".`,
+    };
+  }
+}
+
+export function* consentFindings({ engine, replication }: BlueGreenPlan, request: RolloutRequest): Generator<Finding> {
   if (replication !== 'logical' || accepts(request, 'logical-replication')) return;
   yield {
     problem:
       'Green would follow blue by logical replication. Until the switchover, production then refuses UPDATE and DELETE on ' +
-      'a table that has no primary key or replica identity, and any DDL or change to a large object breaks green for good.',
-    fix: 'Check the database with `rds-rollout sql precheck --strategy blue-green`, then add "logical-replication" to accept.',
+      `a table that has no primary key or replica identity. ${whatBreaksGreen(engine)}`,
+    fix: 'Check the database with `rds-rollout sql precheck --engine postgres --strategy blue-green`, then add "logical-replication" to accept.',
   };
 }
+
+export const whatBreaksGreen = (engine: string): string =>
+  engine === 'postgres'
+    ? 'Any DDL, GRANT, REVOKE, ALTER DEFAULT PRIVILEGES or change to a large object on blue breaks green for good.'
+    : 'Any DDL, refresh of a materialized view or change to a large object on blue breaks green for good, and GRANT and REVOKE do not reach it.';
 
 /** RDS passes the Enhanced Monitoring role on to green with the caller's rights. */
 export function* permissionFindings(
@@ -139,8 +155,9 @@ export function* permissionFindings(
 
 /** Why a deployment that has the plan's name cannot be adopted. */
 export function* adoptionFindings(plan: BlueGreenPlan, deployment: BlueGreenDeployment): Generator<Finding> {
-  const { id, name, status, tags } = deployment;
-  const version = tags[DEPLOYMENT_TAGS.targetVersion] ?? '';
+  const { id, name, status } = deployment;
+  // While the version is not known, green is adopted, and its version is checked once RDS has made it.
+  const version = targetVersionOf(deployment) ?? plan.to;
   if (status === 'DELETING') {
     yield { problem: `The blue/green deployment ${name} is being deleted.`, fix: 'Try again once it is gone.' };
   } else if (status === 'SWITCHOVER_COMPLETED') {
@@ -166,18 +183,19 @@ export function* adoptionFindings(plan: BlueGreenPlan, deployment: BlueGreenDepl
 /** @param greenVersion Undefined while it is not known, which counts as a major. */
 export function replicatesLogically(
   blue: Database,
-  { tags, tasks, status }: BlueGreenDeployment,
+  deployment: BlueGreenDeployment,
   greenVersion: string | undefined,
 ): boolean {
+  const { tasks, status } = deployment;
   if (!blue.engine.includes('postgres') || status === 'DELETING') return false;
   const mayUpgrade = tasks.length === 0 || tasks.some(({ name }) => name === 'DB_ENGINE_VERSION_UPGRADE');
-  const version = tags[DEPLOYMENT_TAGS.targetVersion] ?? (status === 'PROVISIONING' ? undefined : greenVersion);
+  const version = targetVersionOf(deployment) ?? (status === 'PROVISIONING' ? undefined : greenVersion);
   return version || !mayUpgrade ? replicationMethodOf(blue, version ?? blue.version) === 'logical' : true;
 }
 
 export function logicalReplicationFinding({ name }: BlueGreenDeployment): Finding {
   return {
-    problem: `The blue/green deployment ${name} replicates this database logically, and a task that changes its schema would break green for good.`,
+    problem: `The blue/green deployment ${name} replicates this database logically, and a task that changes its schema or its grants would break green for good.`,
     fix: 'Finish the rollout that switches it over, or delete it (`rds-rollout cleanup` does that for one that a rollout made).',
   };
 }

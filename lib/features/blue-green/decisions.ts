@@ -2,46 +2,53 @@ import {
   type BlueGreenDeployment,
   type BlueGreenMember,
   type BlueGreenPlan,
-  DEPLOYMENT_NAME_PREFIX,
-  DEPLOYMENT_TAGS,
+  deploymentNameOf,
   GREEN_NAME,
   greenKeysOf,
+  isScaledOut,
   type ReplicationMethod,
+  targetVersionOf,
 } from '../../core/databases/blue-green';
 import type { Catalog } from '../../core/databases/catalog';
 import { type Database, type GroupKind, isDefaultGroup, lookUp, type Tree } from '../../core/databases/database';
-import { withSuffix } from '../../core/databases/identifier';
 import { editionOf, isBelow, isSameMajor, majorOf } from '../../core/databases/versions';
-import { digest } from '../../core/digest';
 import type { BlueGreenRecord, PendingGroups } from '../../core/journal';
 import { mayResolveTo } from '../../core/plan/version-target';
 import type { Twin } from './green';
-
-const MAX_NAME_LENGTH = 60;
-
-/** It depends on blue alone, so RDS itself refuses a second green, whoever asks and however often. */
-export function deploymentNameOf({ id, resourceId }: Database): string {
-  return withSuffix(`${DEPLOYMENT_NAME_PREFIX}${id}`, digest(resourceId, 12), MAX_NAME_LENGTH);
-}
 
 export function replicationMethodOf({ engine, version }: Database, target: string): ReplicationMethod {
   if (!engine.includes('postgres')) return 'binlog';
   return engine === 'postgres' && isSameMajor(engine, version, target) ? 'physical' : 'logical';
 }
 
-/** Green's version, if the request can mean it. A minor that RDS has released since must not strand green. */
-export function versionToAdopt(
-  { status, tags }: BlueGreenDeployment,
+/**
+ * Supplies what the tag would say, where RDS lists none: green's version once it is upgraded, or else the journal's.
+ *
+ * @param green Green's primary or cluster, if RDS describes it.
+ */
+export function withTargetVersion(
+  deployment: BlueGreenDeployment,
   blue: Database,
-  wanted: string,
-): string | undefined {
-  const version = tags[DEPLOYMENT_TAGS.targetVersion];
+  green: Database | undefined,
+  record: BlueGreenRecord | undefined,
+): BlueGreenDeployment {
+  const recorded = record?.plan.name === deployment.name ? record.plan.to : undefined;
+  return { ...deployment, targetVersion: green && isBelow(blue.version, green.version) ? green.version : recorded };
+}
+
+/** Green's version, if the request can mean it. A minor that RDS has released since must not strand green. */
+export function versionToAdopt(deployment: BlueGreenDeployment, blue: Database, wanted: string): string | undefined {
+  const { status } = deployment;
+  const version = targetVersionOf(deployment);
   if (!version || status === 'DELETING' || status === 'SWITCHOVER_COMPLETED') return undefined;
   const isPlainUpgrade = isBelow(blue.version, version) && editionOf(version) === editionOf(blue.version);
   return isPlainUpgrade && mayResolveTo(wanted, version, blue) ? version : undefined;
 }
 
-/** RDS lists green among blue's replicas, and may do so before the deployment names it. */
+/**
+ * RDS lists green among blue's replicas, and may do so before the deployment names it. A reader that auto scaling has
+ * added since is left out too, because it stays with old blue.
+ */
 export function withoutGreen(tree: Tree, deployment: BlueGreenDeployment): Tree {
   const listed = new Set(greenKeysOf(deployment));
   const isGreen = ({ key, id }: Database): boolean =>
@@ -52,7 +59,8 @@ export function withoutGreen(tree: Tree, deployment: BlueGreenDeployment): Tree 
       .filter(isGreen)
       .map(({ key }) => key);
     const replicas = database.replicas.filter((key) => !listed.has(key) && !greens.includes(key));
-    const kept = { ...database, replicas };
+    const parts = database.parts.filter((key) => key === database.writer || !isScaledOut(key, deployment));
+    const kept = { ...database, replicas, parts };
     databases.set(kept.key, kept);
     for (const below of lookUp(tree.databases, [...kept.parts, ...replicas]))
       if (!databases.has(below.key)) visit(below);
@@ -109,18 +117,31 @@ export function planBlueGreen(tree: Tree, target: string, catalog: Catalog, grou
 }
 
 /** The version and groups of the create call. With no group named, RDS may give green the default one. */
-export function createSettings({ engine, to, upgradesAfterCreate, members: [primary, writer] }: BlueGreenPlan): {
+export function createSettings({
+  engine,
+  to,
+  upgradesAfterCreate,
+  missingDefaultGroups,
+  members: [primary, writer],
+}: BlueGreenPlan): {
   version?: string;
   parameterGroup?: string;
   clusterParameterGroup?: string;
 } {
   if (upgradesAfterCreate) return { parameterGroup: primary.blueParameterGroup };
-  if (!engine.startsWith('aurora')) return { version: to, parameterGroup: primary.greenGroups.parameter };
-  return {
-    version: to,
-    clusterParameterGroup: primary.greenGroups.parameter,
-    parameterGroup: writer?.greenGroups.parameter,
-  };
+  const [first, second] = [primary, writer]
+    .map((member) => member?.greenGroups.parameter)
+    .map((name) => (name && missingDefaultGroups?.includes(name) ? undefined : name));
+  return engine.startsWith('aurora')
+    ? { version: to, clusterParameterGroup: first, parameterGroup: second }
+    : { version: to, parameterGroup: first };
+}
+
+/** The groups to name in an upgrade of green. RDS replaces one default group with the next, which may not exist yet. */
+export function groupsToName({ member, green }: Twin): BlueGreenMember['greenGroups'] {
+  const { parameter, option } = member.greenGroups;
+  const staysOnDefault = [parameter, green.groups.parameter?.name].every((name) => !name || isDefaultGroup(name));
+  return { parameter: staysOnDefault ? undefined : parameter, option };
 }
 
 /** The journal's record for a plan, with the resource ids of its green. What was sent for the same deployment is kept. */

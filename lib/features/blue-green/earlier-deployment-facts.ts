@@ -2,13 +2,20 @@
 import { listDeployments } from '../../aws/blue-green';
 import type { Aws } from '../../aws/clients';
 import { describeDatabases, describeInstances } from '../../aws/rds-databases';
-import { keyOfMember, openDeploymentsOn, productionKeysOf } from '../../core/databases/blue-green';
+import {
+  isMadeByRollout,
+  isSwitchedOver,
+  keyOfMember,
+  openDeploymentsOn,
+  productionKeysOf,
+} from '../../core/databases/blue-green';
 import { type DatabaseKey, type Databases, primaryOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
-import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 import { dueWork } from '../../workflow/planning/plan';
 import { logicalReplicationFinding, replicatesLogically } from './checks';
+import { withTargetVersion } from './decisions';
 import { describePartialSwitchover, resultAfter } from './result';
 import { isGreenServing, stayedOnBlue } from './switchover';
 
@@ -28,7 +35,7 @@ export async function readNames(
 
 export async function checkTasksUnderLogicalReplication(
   { tree, plan }: Draft,
-  { aws }: PlanContext,
+  { aws, journal }: PlanContext,
 ): Promise<Partial<Draft>> {
   const blue = tree && primaryOf(tree);
   if (!tree || !blue?.engine.includes('postgres') || !dueWork(plan).tasks) return {};
@@ -37,7 +44,8 @@ export async function checkTasksUnderLogicalReplication(
     const keys = [deployment.source, deployment.target].map((arn) => keyOfMember(arn) ?? '');
     const found = await describeDatabases(aws, keys.filter(Boolean));
     const [source, green] = keys.map((key) => found.get(key));
-    if (replicatesLogically(source ?? blue, deployment, green?.version))
+    const known = withTargetVersion(deployment, source ?? blue, green, journal.blueGreen);
+    if (replicatesLogically(source ?? blue, known, green?.version))
       findings.push(logicalReplicationFinding(deployment));
   }
   return { findings };
@@ -60,4 +68,19 @@ export async function checkEarlierSwitchover(
   const finding = describePartialSwitchover(plan, stayed, deployment);
   if (!finding) return {};
   return upgrade ? { findings: [finding] } : { warnings: [finding.problem] };
+}
+
+/** Blue can reach the target in another way, and an earlier rollout's green then serves no purpose. */
+export async function warnOfUnneededGreen(draft: Draft, { aws, journal }: PlanContext): Promise<Partial<Draft>> {
+  if (!draft.upgrade?.upgradePath.target || hasUpgradeLeft(draft)) return {};
+  const open = journal.blueGreen?.verified ? undefined : journal.blueGreen?.plan.name;
+  const deployment = draft.deployment ?? (open ? (await listDeployments(aws, aws.place.region, open))[0] : undefined);
+  if (!deployment || !isMadeByRollout(deployment) || isSwitchedOver(deployment) || deployment.status === 'DELETING')
+    return {};
+  const { id, version } = draft.upgrade.tree.named;
+  return {
+    warnings: [
+      `${id} is on ${version} without a switchover, and the green databases of ${deployment.name} are still there. They are billed, and ${id} keeps its logs for them, until \`rds-rollout cleanup\` deletes them.`,
+    ],
+  };
 }

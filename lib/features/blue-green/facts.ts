@@ -2,35 +2,61 @@
 import { listDeployments } from '../../aws/blue-green';
 import type { Aws } from '../../aws/clients';
 import { describeParameters } from '../../aws/parameter-groups';
-import { type BlueGreenPlan, greenKeysOf } from '../../core/databases/blue-green';
-import { type Database, isDefaultGroup } from '../../core/databases/database';
+import { describeDatabases } from '../../aws/rds-databases';
+import { describeGroup } from '../../aws/rds-facts';
+import {
+  type BlueGreenDeployment,
+  type BlueGreenPlan,
+  deploymentNameOf,
+  greenKeysOf,
+  keyOfMember,
+  targetVersionOf,
+} from '../../core/databases/blue-green';
+import { type Database, isDefaultGroup, refOf, type Tree } from '../../core/databases/database';
+import type { Finding } from '../../core/errors';
 import { groupKey } from '../../core/plan/group-context';
 import { listDatabases } from '../../core/progress/database-rows';
+import { SECOND } from '../../core/time';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 import { hasUnfinishedUpgrade } from '../../workflow/planning/plan';
+import { fetchEach } from '../../workflow/planning/upgrade-facts';
+import { findProxies } from '../../workflow/proxy-facts';
 import {
   adoptionFindings,
   consentFindings,
+  delayedReplicaFindings,
   NOT_SWITCHED_ON,
   permissionFindings,
   topologyFindings,
   unsupportedDatabase,
   versionFindings,
 } from './checks';
-import { deploymentNameOf, planBlueGreen, versionToAdopt, withoutGreen } from './decisions';
+import {
+  createSettings,
+  mirroredBy,
+  planBlueGreen,
+  versionToAdopt,
+  withoutGreen,
+  withTargetVersion,
+} from './decisions';
+import { obstacleToGreen, twinsOf } from './green';
+import { iamFindings, iamNotCarried } from './iam';
 import { type Parameters, parameterFindings, parameterWarnings } from './parameter-checks';
 import { draftAdoption, draftCreation, versionsOnPath } from './plan';
+import { obstacleInProxies, PROXY_PATIENCE_MS } from './proxies';
 import { observe } from './readiness-facts';
 import { switchoverWarnings } from './warnings';
 
 /** Finds the deployment that an earlier plan or rollout made, and takes its green out of the tree. */
-export async function findGreen({ tree, missing }: Draft, { aws, state }: PlanContext): Promise<Partial<Draft>> {
+export async function findGreen({ tree, missing }: Draft, context: PlanContext): Promise<Partial<Draft>> {
+  const { aws, state } = context;
   const { request, settings, progress } = state;
   if (request.strategy !== 'blue-green') return {};
   if (!settings.blueGreen) return { findings: [NOT_SWITCHED_ON] };
   if (!tree || !request.targetVersion) return {};
-  const [deployment] = await listDeployments(aws, aws.place.region, deploymentNameOf(tree.named));
-  if (!deployment) return {};
+  const [listed] = await listDeployments(aws, aws.place.region, deploymentNameOf(tree.named));
+  if (!listed) return {};
+  const deployment = await findTargetVersion(listed, tree.named, context);
   const blue = withoutGreen(tree, deployment);
   return {
     deployment,
@@ -39,6 +65,17 @@ export async function findGreen({ tree, missing }: Draft, { aws, state }: PlanCo
     missing: missing?.filter((key) => !greenKeysOf(deployment).includes(key)),
     progress: { databases: listDatabases(blue, undefined, progress.databases) },
   };
+}
+
+async function findTargetVersion(
+  deployment: BlueGreenDeployment,
+  blue: Database,
+  { aws, journal }: PlanContext,
+): Promise<BlueGreenDeployment> {
+  if (targetVersionOf(deployment)) return deployment;
+  const key = keyOfMember(deployment.target);
+  const green = key ? (await describeDatabases(aws, [key])).get(key) : undefined;
+  return withTargetVersion(deployment, blue, green, journal.blueGreen);
 }
 
 export async function planGreen(draft: Draft, context: PlanContext): Promise<Partial<Draft>> {
@@ -51,27 +88,106 @@ export async function planGreen(draft: Draft, context: PlanContext): Promise<Par
   const unsupported = [...unsupportedDatabase(tree.named)];
   if (unsupported.length > 0) return { findings: unsupported };
 
-  const plan = planBlueGreen(tree, target, catalog, pendingGroups);
+  const plan = await withApplyDelays(aws, planBlueGreen(tree, target, catalog, pendingGroups));
   // The checks wait until an earlier upgrade is finished, since its reboots can change what they find.
   if (hasUnfinishedUpgrade(draft.plan) && !deployment) return { ...draftCreation(plan, tree, state), needed: [] };
   const findings = [
     ...topologyFindings(tree),
     ...versionFindings(tree, versionsOnPath(upgrade)),
     ...consentFindings(plan, request),
+    ...delayedReplicaFindings(plan),
     ...permissionFindings(tree, settings),
   ];
-  const warnings = [...switchoverWarnings(plan, tree)];
-  if (deployment) {
-    const adoption = draftAdoption(plan, tree, await observe(aws, plan, deployment), state);
-    return { ...adoption, findings: [...findings, ...adoptionFindings(plan, deployment)], warnings };
-  }
+  const own = deployment
+    ? await planAdoption(plan, tree, deployment, context)
+    : await planCreation(plan, tree, draft, context);
+  return {
+    ...own,
+    findings: [...findings, ...(own.findings ?? [])],
+    warnings: [...switchoverWarnings(plan, tree), ...(own.warnings ?? [])],
+  };
+}
+
+const asSentence = ({ problem, fix }: Finding): string => `${problem} ${fix}`;
+
+async function planAdoption(
+  plan: BlueGreenPlan,
+  tree: Tree,
+  deployment: BlueGreenDeployment,
+  { aws, state, run }: PlanContext,
+): Promise<Partial<Draft>> {
+  const observation = await observe(aws, plan, deployment);
+  const twins = twinsOf(plan, observation);
+  const obstacle = obstacleToGreen(plan, observation);
+  const mendable = obstacle?.isFinal && obstacle.fix ? [{ problem: `${obstacle.reason}.`, fix: obstacle.fix }] : [];
+  return {
+    ...draftAdoption(plan, tree, observation, state),
+    findings: [...adoptionFindings(plan, deployment), ...iamFindings(tree, twins, state.request), ...mendable],
+    // A rollout gives this warning once, when it can name green's resource ids.
+    warnings: twins.length > 0 || run.isDry ? [...iamNotCarried(tree, twins)].map(asSentence) : [],
+  };
+}
+
+async function planCreation(
+  plan: BlueGreenPlan,
+  tree: Tree,
+  draft: Draft,
+  { aws, state, run }: PlanContext,
+): Promise<Partial<Draft>> {
   const parameters = await readParameters(aws, plan, tree.named, draft);
-  const creation = draftCreation(plan, tree, state);
+  const { proxies, findings } = await findProxies(aws, mirroredBy(tree));
+  const unreached = obstacleInProxies(proxies);
+  const creation = draftCreation(
+    { ...plan, missingDefaultGroups: await findMissingDefaultGroups(aws, plan) },
+    tree,
+    state,
+  );
   return {
     ...creation,
-    findings: [...findings, ...(creation.findings ?? []), ...parameterFindings(plan, tree.named, parameters)],
-    warnings: [...warnings, ...parameterWarnings(plan, parameters)],
+    findings: [
+      ...(creation.findings ?? []),
+      ...iamFindings(tree, [], state.request),
+      ...parameterFindings(plan, tree.named, parameters),
+      ...findings,
+    ],
+    delays: unreached && [
+      {
+        condition: unreached.reason,
+        limitMs: PROXY_PATIENCE_MS,
+        finding: { problem: `RDS would refuse the switchover, because ${unreached.reason}.`, fix: unreached.fix },
+      },
+    ],
+    warnings: [
+      ...(run.isDry ? [...iamNotCarried(tree, [])].map(asSentence) : []),
+      ...parameterWarnings(plan, parameters),
+    ],
   };
+}
+
+/** Only a PostgreSQL replica's delay is in a parameter. MySQL's is set in SQL. */
+async function withApplyDelays(aws: Aws, plan: BlueGreenPlan): Promise<BlueGreenPlan> {
+  if (plan.engine !== 'postgres') return plan;
+  const [primary, ...replicas] = plan.members;
+  const { region } = refOf(primary.key);
+  const names = replicas.flatMap(({ blueParameterGroup: name }) => (name && !isDefaultGroup(name) ? name : []));
+  const groups = await fetchEach(names, String, (name) => describeParameters(aws, { type: 'parameter', region, name }));
+  const withDelay = replicas.map((member) => {
+    const delay = member.blueParameterGroup && groups.get(member.blueParameterGroup)?.get('recovery_min_apply_delay');
+    return delay && Number(delay.value) > 0 ? { ...member, applyDelaySeconds: Number(delay.value) / SECOND } : member;
+  });
+  return { ...plan, members: [primary, ...withDelay] };
+}
+
+async function findMissingDefaultGroups(aws: Aws, plan: BlueGreenPlan): Promise<string[] | undefined> {
+  const { parameterGroup, clusterParameterGroup } = createSettings(plan);
+  const { region } = refOf(plan.members[0].key);
+  const missing: string[] = [];
+  for (const [type, name] of [
+    ['parameter', parameterGroup],
+    ['cluster parameter', clusterParameterGroup],
+  ] as const)
+    if (name && isDefaultGroup(name) && !(await describeGroup(aws, { type, region, name }))) missing.push(name);
+  return missing.length > 0 ? missing : undefined;
 }
 
 async function readParameters(

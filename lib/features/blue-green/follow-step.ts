@@ -1,19 +1,19 @@
 // What became of a switchover, whoever asked for it.
 import { describeDeploymentEvents } from '../../aws/blue-green';
-import { setDeletionProtection } from '../../aws/rds-changes';
 import { describeEvents } from '../../aws/rds-events';
 import { type BlueGreenDeployment, type BlueGreenPlan, productionKeysOf } from '../../core/databases/blue-green';
-import { type Databases, lookUp } from '../../core/databases/database';
+import type { Databases } from '../../core/databases/database';
 import { isSameMajor } from '../../core/databases/versions';
 import { RolloutError } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
 import { withUpgradeEnded, withUpgradeStarted, withVersions } from '../../core/progress/database-rows';
 import { duration, MINUTE, SECOND } from '../../core/time';
-import { adopt, trySend } from '../../workflow/send-step';
+import { adopt } from '../../workflow/send-step';
 import type { Subject } from '../../workflow/state';
 import type { Step, Waiting } from '../../workflow/step';
 import { GRACE_MS, markUnverified } from '../../workflow/verification';
 import { type PlanAgain, planAgain } from '../../workflow/work-step';
+import { checkProxiesLeadToGreen, restoreDeletionProtection } from './aftermath-step';
 import { readNames } from './earlier-deployment-facts';
 import {
   bothSidesStay,
@@ -36,8 +36,6 @@ import {
 const IN_DOUBT_MS = 30 * SECOND;
 /** RDS's clock, which dates its events, may be a little behind. */
 const CLOCK_SKEW_MS = 5 * SECOND;
-/** The tasks after a switchover wait no longer than this for deletion protection. */
-const PROTECTION_PATIENCE_MS = 5 * MINUTE;
 const LONGEST_TIMEOUT_SECONDS = 3600;
 
 /** A request with only tasks waits for a switchover, but neither reports it as its own nor fails on a rollback. */
@@ -154,6 +152,7 @@ async function confirmNames(
     faults.length > 0 &&
     step.waitUpTo('names', 5 * MINUTE, `Waiting for the names to move: ${faults[0]}.`);
   if (wait) return wait;
+  const unprotected = await restoreDeletionProtection(step, plan, databases);
   const held = await step.journal();
   if (isPartial || faults.length > 0) {
     if (!isUpgrading(step) && !stayed.includes(primary.key))
@@ -166,9 +165,24 @@ async function confirmNames(
     throw new RolloutError('SwitchoverFailed', `${why} No task was run after it.`);
   }
 
-  const busy = await restoreDeletionProtection(step, plan, databases);
-  if (busy) return busy;
   const seconds = switchoverSeconds(events);
+  // The record stays unverified meanwhile, so every later request on this tree comes back here.
+  const owed = unprotected ?? (await checkProxiesLeadToGreen(step, databases, deployment));
+  if (owed && !isUpgrading(step)) {
+    // An urgent deploy is not held up by what it did not cause.
+    if (!owed.isMending) step.warn(owed.sentence);
+    step.noteUnfinished('after-switchover', undefined);
+    return { ...planAgain('An earlier rollout has switched over.'), subject };
+  }
+  if (owed?.wait) return owed.wait;
+  if (owed) {
+    report(step, plan, deployment, seconds);
+    step.noteUnfinished('after-switchover', undefined);
+    throw new RolloutError(
+      'SwitchoverFailed',
+      `Production has switched over to ${plan.to}, and no task has run since. ${owed.sentence}`,
+    );
+  }
   const isMajor = !isSameMajor(plan.engine, plan.from, plan.to);
   await held.update({
     blueGreen: { plan, verified: { by: step.attempt.execution, switchoverSeconds: seconds } },
@@ -202,33 +216,4 @@ function subjectAfter(subject: Subject, { members }: BlueGreenPlan, databases: D
   const isGreen =
     member && found?.key === member.key && found.resourceId === (member.greenResourceId ?? found.resourceId);
   return isGreen ? { ...subject, named: { key: found.key, resourceId: found.resourceId } } : subject;
-}
-
-/** RDS does not say whether green inherits deletion protection, and users have reported it lost. */
-async function restoreDeletionProtection(
-  step: Step,
-  { members }: BlueGreenPlan,
-  databases: Databases,
-): Promise<Waiting | undefined> {
-  const wanted = members.filter(({ hasDeletionProtection }) => hasDeletionProtection).map(({ key }) => key);
-  let busy: Waiting | undefined;
-  for (const database of lookUp(databases, wanted)) {
-    const { id, key, partOf, configuration } = database;
-    if (partOf || configuration?.hasDeletionProtection) continue;
-    const outcome = await trySend(step, {
-      kind: 'protect',
-      target: key,
-      describe: `turn on the deletion protection of ${id}`,
-      isOwed: true,
-      call: (aws) => setDeletionProtection(aws, database, true),
-      busyLimitMs: PROTECTION_PATIENCE_MS,
-      failsWith: 'SwitchoverFailed',
-    });
-    const lost = `${id} lost its deletion protection in the switchover.`;
-    if (outcome.is === 'sent') step.warn(`${lost} It was turned on again.`);
-    // The switchover itself has worked, so a refusal does not fail the rollout.
-    if (outcome.is === 'refused') step.warn(`${lost} Turn it on yourself, since ${outcome.refusal.message}`);
-    if (outcome.is === 'busy') busy = outcome.wait;
-  }
-  return busy;
 }

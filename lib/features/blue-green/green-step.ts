@@ -14,7 +14,7 @@ import { send } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
 import { GRACE_MS } from '../../workflow/verification';
 import { planAgain, type WorkOutcome } from '../../workflow/work-step';
-import { createSettings, recordFor } from './decisions';
+import { createSettings, groupsToName, recordFor } from './decisions';
 import {
   changesToGreen,
   type GreenChange,
@@ -24,7 +24,7 @@ import {
   twinsOf,
 } from './green';
 import type { GreenWork } from './plan';
-import { greenFailure, observe, REPAIR_OR_DELETE, waitForLag, waitOut } from './readiness-facts';
+import { greenFailure, observe, REPAIR_OR_DELETE, reasonsInEvents, waitOut, waitUntilReady } from './readiness-facts';
 import { greenStays, resultInPhase } from './result';
 
 const KINDS = { upgrade: 'upgrade-green', 'attach-group': 'attach-group-green', reboot: 'reboot-green' } as const;
@@ -51,16 +51,20 @@ export async function makeGreen(work: GreenWork, step: Step): Promise<WorkOutcom
     return planAgain('Someone else is switching the deployment over.');
   const unmade = obstacleInDeployment(plan, observation) ?? obstacleInStatus(twins.map(({ green }) => green));
   const changes = unmade ? [] : changesToGreen(plan, twins);
+  const behind = plan.upgradesAfterCreate ? undefined : changes.find(({ action }) => action === 'upgrade')?.green;
+  if (behind && step.waited('version') >= GRACE_MS) {
+    const reasons = await reasonsInEvents(step.aws, deployment);
+    throw greenFailure(`${behind.id} is on ${behind.version}, and not on ${plan.to}`, ...reasons, REPAIR_OR_DELETE);
+  }
   let busy: Waiting | undefined;
-  for (const change of changes) busy = (await changeGreen(step, plan, change)) ?? busy;
+  for (const change of behind ? [] : changes) busy = (await changeGreen(step, plan, change)) ?? busy;
   if (busy) return { ...busy, work: { plan, exists: true } };
 
-  const wait = obstacle
-    ? waitOut(step, obstacle, deployment.status === 'PROVISIONING')
-    : await waitForLag(step, plan, observation);
+  const wait = await waitUntilReady(step, plan, observation, obstacle);
   if (wait) return { ...wait, work: { plan, exists: true } };
   step.record({ blueGreen: { readyAt: iso(step.now), ...resultInPhase(plan, 'ready', step.progress.blueGreen) } });
-  return planAgain(`Green is ready: ${twins[0]?.green.id} is on ${plan.to}, and has caught up.`);
+  const green = twins[0]?.green;
+  return planAgain(`Green is ready: ${green?.id} (${green?.resourceId}) is on ${plan.to}, and has caught up.`);
 }
 
 function noteGreen(step: Step, plan: BlueGreenPlan): void {
@@ -100,10 +104,6 @@ function waitForDeleted(step: Step, { name }: BlueGreenPlan): Waiting {
 /** Sends a change unless it is under way. A change that RDS took and did not carry out fails this attempt; the next tries again. */
 async function changeGreen(step: Step, plan: BlueGreenPlan, change: GreenChange): Promise<Waiting | undefined> {
   const { action, green, member } = change;
-  if (action === 'upgrade' && !plan.upgradesAfterCreate) {
-    if (step.waited('version') < GRACE_MS) return undefined;
-    throw greenFailure(`${green.id} is on ${green.version}, and not on ${plan.to}`, REPAIR_OR_DELETE);
-  }
   const id = { kind: KINDS[action], target: green.resourceId };
   const describe = `${action === 'attach-group' ? 'attach a parameter group to' : action} ${green.id}`;
   const found = findSent((await step.journal()).current, id);
@@ -123,7 +123,8 @@ async function changeGreen(step: Step, plan: BlueGreenPlan, change: GreenChange)
     isFollowed: true,
     call: (aws) => {
       if (action === 'reboot') return reboot(aws, database);
-      if (action === 'upgrade') return sendUpgrade(aws, { database, region, isMajor: true, groups }, plan.to);
+      if (action === 'upgrade')
+        return sendUpgrade(aws, { database, region, isMajor: true, groups: groupsToName(change) }, plan.to);
       if (groups.parameter === undefined) throw new Error(`the plan has no parameter group for ${green.id}`);
       return attachParameterGroup(aws, database, groups.parameter);
     },

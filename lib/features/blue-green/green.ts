@@ -3,11 +3,13 @@ import {
   type BlueGreenMember,
   type BlueGreenPlan,
   greenKeysOf,
+  isScaledOut,
   keyOfMember,
 } from '../../core/databases/blue-green';
 import { type Database, type Databases, type GroupKind, lookUp, refOf } from '../../core/databases/database';
 import { describeReplication, needsOperator } from '../../core/databases/statuses';
 import { isSameVersion } from '../../core/databases/versions';
+import { obstacleInSettings } from './settings';
 
 /** A deployment, and the databases on both of its sides. */
 export interface Observation {
@@ -24,6 +26,8 @@ export interface Twin {
 export interface Obstacle {
   reason: string;
   isFinal?: boolean;
+  /** What mends it, where green need not be deleted. */
+  fix?: string;
 }
 
 const FAILED_STATUSES = ['INVALID_CONFIGURATION', 'PROVISIONING_FAILED', 'DELETING'];
@@ -63,7 +67,7 @@ export function obstacleInDeployment(plan: BlueGreenPlan, observation: Observati
   const blue = databases.get(plan.members[0].key);
   const mirrored = new Set([...rows.map((row) => keyOfMember(row.blue)), ...greenKeysOf(deployment)]);
   const alone = [plan.members[0].key, ...(blue?.parts ?? []), ...(blue?.replicas ?? [])].find(
-    (key) => !mirrored.has(key),
+    (key) => !mirrored.has(key) && (key === blue?.writer || !isScaledOut(key, deployment)),
   );
   if (alone) return final(`${refOf(alone).id} has no twin in green, and would stay on old blue`);
   return twinsOf(plan, observation).length < plan.members.length
@@ -79,15 +83,20 @@ export function obstacleInStatus(databases: readonly Database[]): Obstacle | und
   return busy && { reason: `${busy.id} is ${busy.status}` };
 }
 
+/** RDS may report on green's replication only when something is wrong. Its lag, which is always checked, is the proof. */
 export function obstacleInReplication(twins: readonly Twin[]): Obstacle | undefined {
   for (const { green } of twins) {
     const status = green.replication?.status;
-    // Aurora's clusters and members report on replication only when something is wrong, if at all.
-    if (status === 'replicating' || (!status && green.engine.startsWith('aurora'))) continue;
-    if (!status) return { reason: `${green.id} does not report that it replicates` };
+    if (!status || status === 'replicating') continue;
     return { reason: `${green.id} has ${describeReplication(green)}`, isFinal: /degraded|terminated/i.test(status) };
   }
   return undefined;
+}
+
+/** @param messages The events of the deployment and of its two primaries since green was made. */
+export function obstacleInEvents(messages: readonly string[]): Obstacle | undefined {
+  const said = messages.find((message) => /replication[ _]degraded|switchover will be blocked/i.test(message));
+  return said === undefined ? undefined : final(`its replication is degraded. RDS says: ${said}`);
 }
 
 function lacksGroup({ member, green }: Twin, kind: GroupKind): boolean {
@@ -140,6 +149,7 @@ export function obstacleToGreen(plan: BlueGreenPlan, observation: Observation): 
       final(
         `${misfit.green.id} has the option group ${misfit.green.groups.option?.name}, and not ${misfit.member.greenGroups.option}`,
       )) ??
-    obstacleInReplication(twins)
+    obstacleInReplication(twins) ??
+    obstacleInSettings(twins, observation.databases)
   );
 }

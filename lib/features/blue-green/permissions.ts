@@ -25,7 +25,17 @@ export const BLUE_GREEN: FunctionSpec<typeof steps> = {
   switch: 'blueGreen',
   table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'] },
   planReads: () => [anywhere('rds:DescribeDBParameters')],
-  reads: () => [DESCRIBE_DATABASES, READ_LAG, anywhere('rds:DescribeBlueGreenDeployments', 'rds:DescribeEvents')],
+  reads: () => [
+    DESCRIBE_DATABASES,
+    READ_LAG,
+    anywhere(
+      'rds:DescribeBlueGreenDeployments',
+      'rds:DescribeEvents',
+      'rds:DescribeDBProxies',
+      'rds:DescribeDBProxyTargetGroups',
+      'rds:DescribeDBProxyTargets',
+    ),
+  ],
   changes: ({ alsoNamed, lists, resources }) => [
     { actions: CREATE, types: ['db', 'cluster'] },
     { actions: CREATE, resources: alsoNamed('pg:*', 'cluster-pg:*') },

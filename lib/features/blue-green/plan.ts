@@ -22,6 +22,8 @@ export interface GreenWork {
 
 export interface SwitchoverWork {
   plan: BlueGreenPlan;
+  /** The green that the tasks and the approver saw. */
+  greenResourceId?: string;
   /** How many polls in a row have found green ready. */
   goodPolls: number;
 }
@@ -54,7 +56,7 @@ function draftFrom(green: Green, plan: BlueGreenPlan, request: RolloutRequest): 
   const switchover: PlanItem = {
     name: 'switchover',
     steps: [{ action: 'switchover', ...step, downtime: switchoverDowntime(switchoverTimeoutSeconds(request)) }],
-    work: isReady ? { plan, goodPolls: 0 } : PLANNED_LATER,
+    work: isReady ? { plan, greenResourceId: green.resourceId, goodPolls: 0 } : PLANNED_LATER,
     disrupts: 'primary',
     summary: 'The checks passed, and green is ready.',
   };

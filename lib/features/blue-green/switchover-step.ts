@@ -16,7 +16,7 @@ import { followSwitchover, noteSwitching } from './follow-step';
 import { obstacleInStatus, obstacleToGreen, twinsOf } from './green';
 import { CHANGES_TO_GREEN } from './green-step';
 import type { SwitchoverWork } from './plan';
-import { observe, waitForLag, waitOut } from './readiness-facts';
+import { observe, REPAIR_OR_DELETE, waitForProduction, waitUntilReady } from './readiness-facts';
 
 /** RDS has been seen to refuse a green that looked ready a moment before. */
 const GOOD_POLLS = 3;
@@ -27,7 +27,7 @@ export async function switchToGreen(work: SwitchoverWork, step: Step): Promise<W
   const { plan } = work;
   const held = await step.journal();
   const [deployment] = await listDeployments(step.aws, step.state.place.region, plan.name);
-  const unproved = { work: { plan, goodPolls: 0 } };
+  const unproved = { work: { ...work, goodPolls: 0 } };
   const record = held.current.blueGreen?.plan.name === plan.name ? held.current.blueGreen : { plan };
   const followed = await followSwitchover(step, record, deployment);
   if (followed) return { ...followed, ...unproved };
@@ -37,18 +37,23 @@ export async function switchToGreen(work: SwitchoverWork, step: Step): Promise<W
   if (hold) return hold;
 
   const observation = await observe(step.aws, plan, deployment);
+  const twins = twinsOf(plan, observation);
+  // An undescribed green is waited for below, and compared once RDS describes it.
+  if (twins[0]?.member === plan.members[0] && twins[0].green.resourceId !== work.greenResourceId)
+    return planAgain('Green has been replaced since it was checked.');
   const blue = lookUp(observation.databases, productionKeysOf(plan));
   const obstacle = obstacleToGreen(plan, observation) ?? obstacleInStatus(blue);
-  const wait = obstacle ? waitOut(step, obstacle) : await waitForLag(step, plan, observation);
+  const wait =
+    (await waitUntilReady(step, plan, observation, obstacle)) ?? (await waitForProduction(step, plan, observation));
   if (wait) return { ...wait, ...unproved };
   const goodPolls = work.goodPolls + 1;
   if (goodPolls < GOOD_POLLS)
     return {
       summary: 'Checking green again before the switchover.',
       waitSeconds: GOOD_POLL_SECONDS,
-      work: { plan, goodPolls },
+      work: { ...work, goodPolls },
     };
-  return { ...(await switchNow(step, recordFor(record, plan, twinsOf(plan, observation)), deployment)), ...unproved };
+  return { ...(await switchNow(step, recordFor(record, plan, twins), deployment)), ...unproved };
 }
 
 async function switchNow(
@@ -74,7 +79,7 @@ async function switchNow(
     busyCodes: /InvalidBlueGreenDeploymentState/,
     busyLimitMs: REFUSAL_PATIENCE_MS,
     failsWith: 'SwitchoverFailed',
-    advice: () => 'Production is still on blue. Remove the cause, then start the same request again.',
+    advice: () => `Production is still on blue. ${REPAIR_OR_DELETE}`,
   });
   if (notSent) return notSent;
   await noteSwitching(step, record.plan, step.now, false);

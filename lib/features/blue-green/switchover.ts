@@ -47,7 +47,7 @@ export function isRetry({ switchover }: BlueGreenRecord, attempt: Attempt, waiti
 
 /** By RDS's own events, from its last start to its completion. */
 export function switchoverSeconds(events: readonly DeploymentEvent[]): number | undefined {
-  const [started, completed] = [/switchover started/i, /switchover completed/i].map((pattern) =>
+  const [started, completed] = [/^switchover (from .+ )?started/i, /switchover completed/i].map((pattern) =>
     events.findLast(({ message }) => pattern.test(message)),
   );
   return started && completed && Math.round((completed.at - started.at) / 1000);

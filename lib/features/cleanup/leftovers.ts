@@ -1,10 +1,10 @@
 import {
   type BlueGreenDeployment,
-  DEPLOYMENT_TAGS,
   endpointsOnBlue,
   GREEN_NAME,
   isMadeByRollout,
   OLD_BLUE_NAME,
+  productionNameOf,
   statusesIn,
 } from '../../core/databases/blue-green';
 import { type Database, keyOfName, refOf } from '../../core/databases/database';
@@ -41,7 +41,12 @@ export interface Leftover {
 export const FINAL_SNAPSHOT_PREFIX = 'rollout-final-';
 
 export function findLeftovers(facts: CleanupFacts): Leftover[] {
-  const ours = facts.deployments.filter(isMadeByRollout);
+  const ours = facts.deployments.filter((deployment) =>
+    isMadeByRollout(
+      deployment,
+      facts.databases.find(({ arn }) => arn === deployment.source),
+    ),
+  );
   const found = [
     ...trialCopies(facts.databases),
     ...ours.map((deployment) => leftOfDeployment(deployment, facts)),
@@ -107,7 +112,7 @@ function leftOfDeployment(deployment: BlueGreenDeployment, facts: CleanupFacts):
   const leftover: Leftover = {
     kind,
     name: databases.at(-1)?.id ?? deployment.name,
-    of: tags[DEPLOYMENT_TAGS.database] ?? '',
+    of: productionNameOf(deployment) ?? deployment.name,
     execution: tags[EXECUTION_TAG],
     createdAt,
     databases,
@@ -125,7 +130,9 @@ function* deploymentObstacles(
   if (deployment.status === 'SWITCHOVER_IN_PROGRESS') yield 'Its switchover is in progress.';
   for (const name of kind === 'old-blue' ? endpointsOnBlue(deployment) : [])
     yield `The switchover left the custom endpoint ${name} on it. Move that, then delete these yourself.`;
-  const productionNames = facts.deployments.flatMap(({ tags }) => tags[DEPLOYMENT_TAGS.database] ?? []);
+  const productionNames = facts.deployments.flatMap(
+    (other) => (isMadeByRollout(other) && productionNameOf(other)) || [],
+  );
   const leftName = kind === 'green' ? GREEN_NAME : OLD_BLUE_NAME;
   for (const { id } of databases)
     if (!leftName.test(id) || productionNames.includes(id)) yield `${id} bears a production name.`;

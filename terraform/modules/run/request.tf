@@ -8,6 +8,7 @@ locals {
     allowMajor               = var.allow_major
     strategy                 = var.strategy
     switchoverTimeoutSeconds = var.switchover_timeout_seconds
+    maxSlotLagMebibytes      = var.max_slot_lag_mebibytes
     parameterGroups          = var.parameter_groups
     optionGroups             = var.option_groups
     carryParameters          = var.carry_parameters

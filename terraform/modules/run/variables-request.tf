@@ -371,6 +371,17 @@ variable "switchover_timeout_seconds" {
   }
 }
 
+variable "max_slot_lag_mebibytes" {
+  description = "The most slot lag at which a logical green counts as caught up. Default: 128, plus 30 s of WAL."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.max_slot_lag_mebibytes == null ? true : var.max_slot_lag_mebibytes >= 1 && var.max_slot_lag_mebibytes <= 1048576 && floor(var.max_slot_lag_mebibytes) == var.max_slot_lag_mebibytes
+    error_message = "max_slot_lag_mebibytes must be a whole number from 1 to 1048576."
+  }
+}
+
 variable "trial" {
   description = "true, or an object of options: do it all on a restored copy, and delete the copy. What depends on the module still goes ahead."
   type        = any

@@ -1,3 +1,4 @@
+import { deploymentNameOf } from '../../../lib/core/databases/blue-green';
 import {
   adoptionFindings,
   permissionFindings,
@@ -6,7 +7,7 @@ import {
   unsupportedDatabase,
   versionFindings,
 } from '../../../lib/features/blue-green/checks';
-import { createSettings, deploymentNameOf, versionToAdopt } from '../../../lib/features/blue-green/decisions';
+import { createSettings, versionToAdopt } from '../../../lib/features/blue-green/decisions';
 import { compareDowntime } from '../../../lib/features/blue-green/downtime';
 import { parameterFindings, parameterWarnings } from '../../../lib/features/blue-green/parameter-checks';
 import { switchoverWarnings } from '../../../lib/features/blue-green/warnings';
@@ -106,10 +107,18 @@ test.each([
 
 test('what the switchover does not carry is a warning, where it applies', () => {
   const warningsOn = (root, target) => [...switchoverWarnings(planOf(treeOf(root), target), treeOf(root))];
-  const fields = { IAMDatabaseAuthenticationEnabled: true, AssociatedRoles: [{ RoleArn: 'export' }] };
+  const fields = { BacktrackWindow: 3600 };
+  const reserved = { ...MYSQL, fields: { DBCapacityReservationIdentifier: 'rcr-1' } };
+  expect(warningsOn(reserved, '8.4.3')[0]).toMatch(/capacity reservation rcr-1/);
   expect(warningsOn(MYSQL, '8.4.3')).toEqual(matching([/Point-in-time/, /binary log position/]));
   expect(warningsOn({ ...AURORA_PG, fields }, '16.6')).toEqual(
-    matching([/rds-db:connect/, /roles.*export/, /Auto scaling/, /Point-in-time/, /DMS.*logical slot/, /no DDL/]),
+    matching([
+      /loses backtracking/,
+      /Auto scaling/,
+      /Point-in-time/,
+      /DMS.*logical slot/,
+      /Any DDL.*GRANT and REVOKE do not reach/,
+    ]),
   );
   const preloading = { shared_preload_libraries: 'pglogical,pg_cron' };
   expect([...parameterWarnings(planOf(treeOf(PAIR), '17.11'), { blue: preloading, green: preloading })]).toEqual(
@@ -164,7 +173,9 @@ test.each([
     { status: 'SWITCHOVER_COMPLETED' },
     [/old blue.*aws rds delete-blue-green-deployment --blue-green-deployment-identifier bgd-1/],
   ],
-  [{ tags: {} }, [/no rollout made/]],
+  [{ tags: { team: 'data' } }, [/no rollout made/]],
+  [{ tags: {} }, []],
+  [{ tags: {}, targetVersion: '16.15' }, [/has a green for 16.15/]],
   [{ source: rdsArn('db', 'other') }, [/no rollout made/]],
   [{ tags: tagsFor('17.10') }, [/Set targetVersion to "17.10"/]],
 ])('adopting a deployment with %j', (fields, reasons) => {

@@ -54,7 +54,7 @@ test.each([
   [{ read: { status: 'storage-full' } }, `fail: ${READ} is storage-full`],
   [{ read: { version: '16.13' } }, `wait: ${READ} is not on the target`],
   [{ read: group('other', 'in-sync') }, `wait: ${READ} does not have its parameter group`],
-  [{ app: { replication: undefined } }, `wait: ${APP} does not report`],
+  [{ app: { replication: undefined } }, 'ready'],
   [{ app: { replication: { status: 'error' } } }, `wait: ${APP} has replication status "error"`],
   [{ app: { replication: { status: 'replication degraded' } } }, `fail: ${APP} has replication status`],
 ])('green with %j: %s', (changes, expected) => {

@@ -1,0 +1,28 @@
+/** GiB of memory for each vCPU, by the letter that begins a family. */
+const MEMORY_PER_VCPU: Readonly<Record<string, number>> = { c: 2, t: 4, m: 4, r: 8, z: 8, x: 16 };
+/** In multiples of `large`. */
+const SMALL_SIZES: Readonly<Record<string, number>> = {
+  micro: 1 / 8,
+  small: 1 / 4,
+  medium: 1 / 2,
+  large: 1,
+  xlarge: 2,
+};
+
+/** The measures of a class, in each of which more is better. Undefined if its name does not give them. */
+function measuresOf(instanceClass: string): number[] | undefined {
+  const [, letter = '', generation, size = '', multiple] =
+    /^db\.([a-z])(\d+)[a-z]*\.((\d+)?[a-z]+)$/.exec(instanceClass) ?? [];
+  const processors = multiple ? 2 * Number(multiple) : SMALL_SIZES[size];
+  const memory = MEMORY_PER_VCPU[letter];
+  if (!processors || !memory) return undefined;
+  // A burstable class counts for less than any other, whatever its generation.
+  return [processors, processors * memory, letter === 't' ? Number(generation) / 100 : Number(generation)];
+}
+
+/** Whether the names prove that a class has at least the processors, memory and generation of another. */
+export function isAtLeastClass(instanceClass: string, other: string): boolean {
+  if (instanceClass === other) return true;
+  const [has, needs] = [instanceClass, other].map(measuresOf);
+  return has !== undefined && needs !== undefined && has.every((measure, index) => measure >= Number(needs[index]));
+}
