@@ -6,8 +6,9 @@ import {
   RestoreDBInstanceToPointInTimeCommand,
   type RestoreDBInstanceToPointInTimeMessage,
 } from '@aws-sdk/client-rds';
-import { type Original, storageToRestore } from '../core/databases/original';
+import { GP3_BASELINE, type Original, storageToRestore } from '../core/databases/original';
 import { type CopySpec, writerOfCopy } from '../core/databases/trial-copy';
+import { AwsCallError, orRefusal } from './call-error';
 import type { Aws } from './clients';
 import { toTagList } from './tags';
 
@@ -33,13 +34,24 @@ function sharedSettings(spec: CopySpec): Settings {
   };
 }
 
-export function restoreCopy(aws: Aws, spec: CopySpec): Promise<unknown> {
+/** RDS refuses to be told the speed of a small gp3 volume when it creates one. If a restore asks for it, it is given. */
+export async function restoreCopy(aws: Aws, spec: CopySpec): Promise<unknown> {
+  const storage = storageOf(spec.original);
+  const reply = await orRefusal(restoreWith(aws, spec, storage));
+  if (!(reply instanceof AwsCallError)) return reply;
+  const asksForSpeed = /^(InvalidParameter|MissingParameter)/.test(reply.code) && /iops|throughput/i.test(reply.reason);
+  if (storage.StorageType !== 'gp3' || storage.Iops || !asksForSpeed) throw reply;
+  const { iops, throughput } = GP3_BASELINE;
+  return restoreWith(aws, spec, { ...storage, Iops: iops, StorageThroughput: throughput });
+}
+
+function restoreWith(aws: Aws, spec: CopySpec, storage: Settings): Promise<unknown> {
   const { id, original, snapshot } = spec;
   const rds = aws.client(RDSClient, original.region);
-  if (original.kind === 'cluster') return rds.send(restoreClusterCommand(spec));
+  if (original.kind === 'cluster') return rds.send(restoreClusterCommand(spec, storage));
   const settings = {
     ...sharedSettings(spec),
-    ...storageOf(original),
+    ...storage,
     DBInstanceClass: original.instanceClass,
     DBParameterGroupName: original.parameterGroup,
     OptionGroupName: original.optionGroup,
@@ -55,7 +67,7 @@ export function restoreCopy(aws: Aws, spec: CopySpec): Promise<unknown> {
   return rds.send(new RestoreDBInstanceToPointInTimeCommand({ ...settings, ...names, UseLatestRestorableTime: true }));
 }
 
-function restoreClusterCommand(spec: CopySpec): RestoreDBClusterToPointInTimeCommand {
+function restoreClusterCommand(spec: CopySpec, storage: Settings): RestoreDBClusterToPointInTimeCommand {
   const { id, original } = spec;
   const { engine, storageType, serverlessCapacity: capacity } = original;
   const ofAurora = {
@@ -64,7 +76,7 @@ function restoreClusterCommand(spec: CopySpec): RestoreDBClusterToPointInTimeCom
     ServerlessV2ScalingConfiguration: capacity && { MinCapacity: capacity.min, MaxCapacity: capacity.max },
   };
   const ofMultiAz = {
-    ...storageOf(original),
+    ...storage,
     DBClusterInstanceClass: original.clusterInstanceClass ?? original.instanceClass,
     PubliclyAccessible: false,
   };

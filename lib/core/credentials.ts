@@ -24,11 +24,11 @@ const PATTERNS: readonly RegExp[] = [
   String.raw`((?:jdbc:oracle:\w+:|(?:sqlplus|expdp|impdp|connect) (?:-\w+ )?)\w+/)[^\s@]+(?=@)`,
   String.raw`(:(?:5432|\*):[\w*-]+:[\w*-]+:)\S+`,
   // Connection strings, variables, JSON, YAML, XML and the dumps of programming languages.
-  String.raw`(${CREDENTIAL}(?:${QUOTE})?\]? ?(?:=>|=|%3D) ?)${VALUE}`,
+  String.raw`(${CREDENTIAL}(?:${QUOTE})?\]? ?(?:=>|=(?!>)|%3D) ?)${VALUE}`,
   String.raw`((?:${CREDENTIAL}|["']pass)${QUOTE} ?: ?)(?:${QUOTED}|[^\s,}{[]+)`,
   // AWS's messages have colons after "secret" and after ARNs, and MySQL's say "using password: YES".
   String.raw`((?:${PASSWORD}|(?<=\w[_.-]?)${OTHER_CREDENTIAL}|api[_-]?key)(?<!(?:arn:|secretsmanager:)\S{0,300}|using password): *)(?!:)${VALUE}`,
-  String.raw`(${CREDENTIAL}${QUOTE}, ?${QUOTE}value${QUOTE}: ?)${VALUE}`,
+  `(${CREDENTIAL}${QUOTE}, ?${QUOTE}value${QUOTE}: ?)${VALUE}`,
   String.raw`(<\w{0,32}${CREDENTIAL}>)[^<\n]+`,
   // Arguments, as a shell or a list shows them.
   String.raw`(--[\w-]{0,32}${CREDENTIAL}(?:${QUOTE}, ?| +))(?!-)${VALUE}`,
@@ -42,8 +42,8 @@ const PATTERNS: readonly RegExp[] = [
   String.raw`(hooks\.slack\.com/services/)[\w/]+`,
   String.raw`()\b(?:A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:gh[pousr]_|github_pat_|xox[abpr]-|sk_live_)[\w-]{16,})`,
   // A private key, whose lines a log may hold one by one.
-  String.raw`(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]+`,
-  String.raw`(^ *)(?=.*[g-z+/])[a-z0-9+/]{60,}={0,2}$`,
+  '(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]+',
+  '(^ *)(?=.*[g-z+/])[a-z0-9+/]{60,}={0,2}$',
 ].map((pattern) => new RegExp(pattern, 'gim'));
 
 export const isCredentialName = (name: string): boolean => new RegExp(`${CREDENTIAL}$`, 'i').test(name);

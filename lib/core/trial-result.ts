@@ -4,6 +4,8 @@ export interface TrialResult {
   copy: string;
   /** The version of the database that was copied, which a trial never changes. */
   sourceVersion: string;
+  /** The version on which RDS brought the copy up, if that is not `sourceVersion`. */
+  restoredVersion?: string;
   /** Such as "the latest restorable time of app". */
   restoredFrom: string;
   restoreSeconds?: number;

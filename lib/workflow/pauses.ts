@@ -7,7 +7,7 @@ import { approvalTimeout } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
 import { iso, SECOND } from '../core/time';
 import { isOpen, nextOpening, type WeeklyWindow } from '../core/window';
-import type { Draft } from './planning/draft';
+import { type Draft, greenOf } from './planning/draft';
 import { changesAnything, type Disruption, nextDisruption, stepsOf, widestDisruption } from './planning/plan';
 import type { Work } from './work';
 
@@ -16,6 +16,8 @@ export interface ApprovalScope {
   versions: string[];
   databases: DatabaseKey[];
   tasks: string[];
+  /** Green's resource id. An approval from before there was a green counts for the first one that the rollout sees. */
+  green?: string;
 }
 
 /** What an execution remembers of its pauses from one plan to the next. */
@@ -54,16 +56,19 @@ export function needsApproval({ approval }: RolloutRequest, next: Disruption | u
   return approval !== undefined && ((approval.before ?? 'first-change') === 'first-change' || next === 'primary');
 }
 
-function scopeOf({ upgrade, progress }: Draft): ApprovalScope {
+function scopeOf(draft: Draft): ApprovalScope {
+  const { upgrade, progress } = draft;
   const path = upgrade?.upgradePath;
   return {
     versions: path?.versionSteps.map(({ version }) => version) ?? [],
     databases: path ? [...upgradedOn(path), ...path.leftBehind.keys()] : [],
     tasks: (progress.tasks ?? []).filter(({ status }) => status === 'waiting').map(({ name }) => name),
+    green: greenOf(draft)?.resourceId,
   };
 }
 
 function isWithin(planned: ApprovalScope, approved: ApprovalScope | undefined): boolean {
+  if (planned.green && approved?.green && planned.green !== approved.green) return false;
   return (['versions', 'databases', 'tasks'] as const).every((part) =>
     planned[part].every((item) => approved?.[part].includes(item)),
   );
@@ -90,8 +95,14 @@ export interface PauseDecision {
 export function decidePause({ request, draft, lastDisruptionAt, now, ...before }: PauseInput): PauseDecision {
   const window = windowOf(request, draft.tree);
   const hasUsedWindow = lastDisruptionAt !== undefined && lastDisruptionAt > (before.pauses.lastWindowWaitAt ?? 0);
-  const pauses: Pauses = { ...before.pauses, window, ...(hasUsedWindow && { windowsWaited: 0, beganInWindow: false }) };
   const scope = scopeOf(draft);
+  const { approvalScope: asked } = before.pauses;
+  const pauses: Pauses = {
+    ...before.pauses,
+    window,
+    ...(asked && { approvalScope: { ...asked, green: asked.green ?? scope.green } }),
+    ...(hasUsedWindow && { windowsWaited: 0, beganInWindow: false }),
+  };
   const disruption = nextDisruption(draft.plan);
   const approval = isWithin(scope, pauses.approvalScope) ? before.approval : undefined;
 

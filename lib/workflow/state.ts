@@ -45,6 +45,8 @@ export interface Subject {
   readonly copy?: TaskAim;
   /** The database that the request named, once `named` is a trial's copy of it. */
   readonly copyOf?: DatabaseKey;
+  /** The strategy of the request that a trial tries. The copy itself is always upgraded in place. */
+  readonly triedStrategy?: RolloutRequest['strategy'];
 }
 
 /** What the wait loop keeps between polls. */

@@ -20,7 +20,7 @@ export interface Original extends DatabaseRef, Member, Configuration {
   isReplicated: boolean;
 }
 
-const GP3_BASELINE = { iops: 3000, throughput: 125 };
+export const GP3_BASELINE = { iops: 3000, throughput: 125 };
 
 /** The storage to ask for in a restore. RDS reports the speed of a small gp3 volume, and refuses to be told it. */
 export function storageToRestore({ storageType: type, iops = 0, storageThroughput: throughput = 0 }: Original): {

@@ -11,6 +11,9 @@ export const TRIAL_TAG = 'rds-rollout:trial-of';
 /** Aurora takes a manual snapshot before a major upgrade, and names it with this and the cluster's name. */
 export const PRE_UPGRADE_PREFIX = 'preupgrade-';
 
+/** Aurora leaves a manual snapshot whose name begins with this when it cannot upgrade a cluster that it is restoring. */
+export const FAILED_RESTORE_PREFIX = 'rds-final';
+
 export const isTrialCopy = ({ id, tags }: { id: string; tags: Tags }): boolean =>
   id.startsWith(TRIAL_COPY_PREFIX) && TRIAL_TAG in tags;
 

@@ -20,6 +20,11 @@ export function summarizeTrial(trial: TrialResult, database: string, tasks: read
   const leftOut = tasks.filter(({ status }) => status === 'skipped').map(({ name }) => name);
   return [
     `The trial passed, on a copy of ${database}.`,
+    ...(trial.restoredVersion
+      ? [
+          `RDS brought the copy up on ${trial.restoredVersion}, so nothing was tried on or from ${trial.sourceVersion}, which ${database} runs.`,
+        ]
+      : []),
     ...(upgrades.length > 0 ? [`Upgraded it ${formatList(upgrades)}.`] : []),
     ...(ran.length > 0 ? [`Ran ${formatList(ran, 5)}.`] : []),
     ...(leftOut.length > 0 ? [`Left out: ${formatList(leftOut, 5)}.`] : []),

@@ -1,7 +1,15 @@
 import type { Finding } from '../errors';
 import { isAllowed, type Settings } from '../settings';
 import { formatList } from '../text';
-import { familyOfTask, overridesOf, revisionOf, type TaskDefinition, type TaskSpec, workContainers } from './task-spec';
+import {
+  type ContainerOverrides,
+  familyOfTask,
+  overridesOf,
+  revisionOf,
+  type TaskDefinition,
+  type TaskSpec,
+  workContainers,
+} from './task-spec';
 
 /** An active ECS cluster. A field that ECS did not report is absent, and is not checked. */
 export interface EcsCluster {
@@ -74,13 +82,21 @@ function* containerFindings(
       problem: `${task} has overrides and several essential containers.`,
       fix: `Set container to one of ${formatList(work)}.`,
     };
-  const length = JSON.stringify({ containerOverrides: [{ name: work[0], ...overrides }] }).length;
-  if (length > OVERRIDES_MAX_CHARACTERS) {
-    yield {
-      problem: `${task} has ${length} characters of overrides, and ECS takes ${OVERRIDES_MAX_CHARACTERS}.`,
-      fix: 'Move them into the task definition.',
-    };
-  }
+}
+
+/** @param containerOverrides All that a launch would override, with what the workflow itself adds. */
+export function* overrideFindings(
+  { name }: TaskSpec,
+  containerOverrides: readonly ContainerOverrides[],
+): Generator<Finding> {
+  const { length } = JSON.stringify({ containerOverrides });
+  if (length <= OVERRIDES_MAX_CHARACTERS) return;
+  const variables = containerOverrides.flatMap(({ environment = [] }) => environment);
+  const [longest] = variables.toSorted((a, b) => b.value.length - a.value.length);
+  yield {
+    problem: `Task ${name} would have ${length} characters of overrides, and ECS takes ${OVERRIDES_MAX_CHARACTERS}.${longest ? ` The longest variable is ${longest.name}.` : ''}`,
+    fix: "Move the request's overrides into the task definition, and keep the database's host out of long variables, which are overridden whole.",
+  };
 }
 
 function* networkFindings(

@@ -79,6 +79,10 @@ export interface TaskDecision {
 export interface PinnedTask {
   spec: TaskSpec;
   fingerprint: Fingerprint;
+  /** An image of its work that may have moved since its last run. */
+  movingImage?: string;
+  /** It tests green, so a success counts only for the database that has the fingerprint's resource id. */
+  testsGreen?: boolean;
 }
 
 export interface DecisionContext {
@@ -96,11 +100,12 @@ export function decideTasks(
   { ledger, force, execution, resumeAt = -1 }: DecisionContext,
 ): TaskDecision[] {
   const decisions: TaskDecision[] = [];
-  for (const [index, { spec, fingerprint }] of tasks.entries()) {
+  for (const [index, task] of tasks.entries()) {
+    const { spec, movingImage } = task;
     const { name } = spec;
     const entry = ledger.get(ledgerKey(spec));
-    const earlier = tasks.slice(0, index).findLast((task, at) => {
-      const beganAt = ledger.get(ledgerKey(task.spec))?.beganAt ?? 0;
+    const earlier = tasks.slice(0, index).findLast((other, at) => {
+      const beganAt = ledger.get(ledgerKey(other.spec))?.beganAt ?? 0;
       return decisions[at]?.runs || beganAt > (entry?.success?.launchedAt ?? Infinity);
     });
     const demand = force.includes(name)
@@ -111,9 +116,11 @@ export function decideTasks(
     const why =
       (index === resumeAt ? 'it was already running, and was adopted' : undefined) ??
       (index > resumeAt ? demand : undefined) ??
-      whatChanged(entry, fingerprint) ??
+      whatChanged(entry, task) ??
+      (index > resumeAt && movingImage ? `its image ${movingImage} may have moved` : undefined) ??
       (earlier && `${earlier.spec.name} runs before it, or has run since its last success`);
-    if (hasSucceededIn(entry, execution)) decisions.push({ name, runs: false, why: entry.last.launch.why });
+    if (hasPassedIn(entry, task, execution))
+      decisions.push({ name, runs: false, why: 'it has succeeded in this rollout' });
     else if (!why) decisions.push({ name, runs: false, why: 'nothing has changed since its last success' });
     else
       decisions.push({
@@ -133,14 +140,26 @@ export function hasSucceededIn(
   return entry?.last.outcome.is === 'succeeded' && entry.last.launch.execution === execution;
 }
 
-function whatChanged(entry: LedgerEntry | undefined, now: Fingerprint): string | undefined {
+/** Whether the execution has run the task to success, and for a test of green on this very green. */
+export function hasPassedIn(
+  entry: LedgerEntry | undefined,
+  { fingerprint, testsGreen }: PinnedTask,
+  execution: string | undefined,
+): entry is LedgerEntry & Required<Pick<LedgerEntry, 'success'>> {
+  return (
+    hasSucceededIn(entry, execution) && (!testsGreen || entry.success.fingerprint.resourceId === fingerprint.resourceId)
+  );
+}
+
+function whatChanged(entry: LedgerEntry | undefined, { fingerprint: now, testsGreen }: PinnedTask): string | undefined {
   const was = entry?.success?.fingerprint;
   if (!was) return 'it has never succeeded';
   if (was.taskDefinition !== now.taskDefinition) {
     return `its revision changed from ${revisionOf(was.taskDefinition)} to ${revisionOf(now.taskDefinition)}`;
   }
   if (was.overrides !== now.overrides) return 'its overrides changed';
-  if (was.resourceId !== now.resourceId) return 'the database was recreated';
+  if (was.resourceId !== now.resourceId)
+    return testsGreen ? 'it has not passed on this green' : 'the database was recreated';
   if (was.engineVersion !== now.engineVersion)
     return `the engine version changed from ${was.engineVersion} to ${now.engineVersion}`;
   return entry?.unfinished ? 'its last run did not succeed' : undefined;

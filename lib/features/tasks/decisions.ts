@@ -5,14 +5,14 @@ import type { TaskAim } from '../../core/tasks/aim';
 import {
   decideTasks,
   type Fingerprint,
-  hasSucceededIn,
+  hasPassedIn,
   type Launch,
   type LedgerEntry,
   ledgerKey,
   type PinnedTask,
   type TaskDecision,
 } from '../../core/tasks/ledger';
-import { overridesDigest, type TaskSpec } from '../../core/tasks/task-spec';
+import { movingImageOf, overridesDigest, type TaskDefinition, type TaskSpec } from '../../core/tasks/task-spec';
 import { iso } from '../../core/time';
 import { ledgerIdOf } from '../../workflow/ledger-id';
 import { type Draft, greenOf, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
@@ -64,11 +64,11 @@ export function databaseIn(phase: Phase, draft: Draft): TasksWork['against'] {
 /**
  * Every task of the request, in the order in which they would run.
  *
- * @param revisions Each task's task definition ARN, by name.
+ * @param definitions Each task's task definition, by the task's name.
  */
 export function planEachTask(
   specs: readonly TaskSpec[],
-  revisions: ReadonlyMap<string, string>,
+  definitions: ReadonlyMap<string, TaskDefinition>,
   draft: Draft,
   context: PlanContext,
 ): PlannedTask[] {
@@ -79,11 +79,16 @@ export function planEachTask(
   return (['tasksBeforeUpgrade', 'tasksOnGreen', 'tasks'] as const).flatMap((phase) => {
     const all = ordered
       .filter((spec) => phaseOf(spec, draft) === phase)
-      .map((spec) => ({
-        spec,
-        fingerprint: fingerprintOf(spec, revisions.get(spec.name) ?? spec.taskDefinition, databaseIn(phase, draft)),
-      }));
-    const tasks = all.filter(({ spec }) => !state.subject.copy || spec.hostVariable);
+      .map((spec): PinnedTask => {
+        const definition = definitions.get(spec.name);
+        return {
+          spec,
+          fingerprint: fingerprintOf(spec, definition?.arn ?? spec.taskDefinition, databaseIn(phase, draft)),
+          movingImage: definition && movingImageOf(spec, definition),
+          testsGreen: spec.when === 'before-switchover' && state.request.strategy === 'blue-green',
+        };
+      });
+    const tasks = all.filter((task) => !whyLeftOut(task, phase, draft, context));
     const adoptable = tasks.map(({ spec, fingerprint }) =>
       runningTasks.find(
         (launch) =>
@@ -99,12 +104,8 @@ export function planEachTask(
         : decideTasks(tasks, { ledger, force: state.request.force ?? [], execution: run.execution, resumeAt });
     return all.map((task) => {
       const index = tasks.indexOf(task);
-      const leftOut = {
-        name: task.spec.name,
-        runs: false,
-        why: 'it has no hostVariable, so it cannot be aimed at the copy',
-      };
-      const decision = decisions[index] ?? leftOut;
+      const why = whyLeftOut(task, phase, draft, context);
+      const decision = why ? { name: task.spec.name, runs: false, why } : (decisions[index] as TaskDecision);
       return {
         ...task,
         ...decision,
@@ -115,8 +116,27 @@ export function planEachTask(
   });
 }
 
+/** Why a task does not run, whatever `force` says. */
+function whyLeftOut(
+  task: PinnedTask,
+  phase: Phase,
+  draft: Draft,
+  { state, ledger, run }: PlanContext,
+): string | undefined {
+  const { spec, testsGreen } = task;
+  const entry = ledger.get(ledgerKey(spec));
+  if (phase === 'tasksOnGreen' || hasPassedIn(entry, task, run.execution)) return undefined;
+  if (testsGreen) return 'it runs only on green, and there is none';
+  if (state.subject.copy && !spec.hostVariable) return 'it has no hostVariable, so it cannot be aimed at the copy';
+  // A schedule without runTasks keeps the tasks that guard an upgrade, and only for an upgrade.
+  const { schedule } = state.request;
+  const isUpgrading = hasUpgradeLeft(draft) || draft.progress.databases?.some(({ status }) => status === 'upgraded');
+  const guardsNothing = schedule && !schedule.runTasks && !isUpgrading && !entry?.unfinished;
+  return guardsNothing ? 'nothing is to be upgraded' : undefined;
+}
+
 /**
- * These run whatever the ledger says: once before this execution's first upgrade, and again if it pauses before that.
+ * These tasks run whatever the ledger says: once before this execution's first upgrade, and again if it pauses before that.
  *
  * @param afterAdopted How many places it comes after a task that is running already.
  */
@@ -146,13 +166,14 @@ export function successOf({ last: { launch, endedAt } }: LedgerEntry): Partial<T
 }
 
 /** A task's row in the result. One that this execution has already run shows that run. */
-export function rowOf({ spec, fingerprint, runs, why }: PlannedTask, { ledger, run }: PlanContext): TaskResult {
+export function rowOf(task: PlannedTask, { ledger, run }: PlanContext): TaskResult {
+  const { spec, fingerprint, runs, why } = task;
   const entry = ledger.get(ledgerKey(spec));
   return {
     name: spec.name,
     taskDefinition: fingerprint.taskDefinition,
     status: runs ? 'waiting' : 'skipped',
     why,
-    ...(!runs && hasSucceededIn(entry, run.execution) && successOf(entry)),
+    ...(!runs && hasPassedIn(entry, task, run.execution) && successOf(entry)),
   };
 }

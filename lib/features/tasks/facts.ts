@@ -1,13 +1,15 @@
 import { describeClusters, describeTaskDefinition } from '../../aws/ecs';
 import { describeSecrets } from '../../aws/secrets';
 import type { Finding } from '../../core/errors';
-import { secretFindings, taskFindings } from '../../core/tasks/launch-checks';
+import { accepts } from '../../core/request/defaults';
+import { overrideFindings, secretFindings, taskFindings } from '../../core/tasks/launch-checks';
 import { type TaskDefinition, taskSpecs } from '../../core/tasks/task-spec';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
-import { aimFindings } from './aim';
+import { aimFindings, containerOverrides, otherHostFindings } from './aim';
 import { planEachTask } from './decisions';
+import { launchSettingsOf } from './launch-settings';
 import { withLogs } from './logs';
-import { aimOf, draftTasks } from './plan';
+import { draftTasks } from './plan';
 
 /** Pins each task's revision, decides which run, and checks those that do. */
 export async function planTasks(draft: Draft, context: PlanContext): Promise<Partial<Draft>> {
@@ -27,7 +29,7 @@ export async function planTasks(draft: Draft, context: PlanContext): Promise<Par
         fix: 'Register it, or correct taskDefinition.',
       });
   }
-  const tasks = planEachTask(specs, new Map([...definitions].map(([name, { arn }]) => [name, arn])), draft, context);
+  const tasks = planEachTask(specs, definitions, draft, context);
 
   const clusters =
     specs.length > 0
@@ -44,10 +46,13 @@ export async function planTasks(draft: Draft, context: PlanContext): Promise<Par
         fix: 'Create it, or correct cluster.',
       });
     if (!definition || !runs || adopts) continue;
-    const aim = aimOf(phase, draft, context);
+    const launch = launchSettingsOf(phase, draft, context);
+    const { aim } = launch;
     findings.push(
       ...taskFindings(spec, definition, clusters?.get(spec.cluster), state.settings),
+      ...overrideFindings(spec, containerOverrides(spec, definition, launch)),
       ...(aim ? aimFindings(spec, definition, aim) : []),
+      ...(aim && !accepts(state.request, 'other-hosts') ? otherHostFindings(spec, definition, aim) : []),
     );
     if (hasUpgradeLeft(draft))
       findings.push(...secretFindings(spec.name, await describeSecrets(aws, definition.secrets)));

@@ -1,6 +1,5 @@
 import { type Database, lookUp, needsWriter, primaryOf, type Tree } from '../../core/databases/database';
 import type { PlanStep } from '../../core/result';
-import type { TaskAim } from '../../core/tasks/aim';
 import { MINUTE } from '../../core/time';
 import { beforeStart } from '../../core/warnings';
 import { fitsInHistory, pollsReservedForTasks } from '../../workflow/pacing';
@@ -8,19 +7,10 @@ import { type Delay, type Draft, greenOf, type PlanContext } from '../../workflo
 import { PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
 import { overtakenTasks, tasksInDoubt, tasksStillRunning } from './checks';
 import { databaseIn, type Phase, type PlannedTask, rowOf, type TasksWork } from './decisions';
+import { launchSettingsOf } from './launch-settings';
 
 /** Terraform creates a cluster's instances straight after the cluster, so a writer that is coming shows soon. */
 const NEW_WRITER_MS = 30 * MINUTE;
-
-/** Where a phase's tasks connect, if not to production. Before green exists, production stands in for the checks. */
-export function aimOf(phase: Phase, draft: Draft, { state }: PlanContext): TaskAim | undefined {
-  const { tree } = draft;
-  if (phase !== 'tasksOnGreen' || !tree) return state.subject.copy;
-  const own = [...tree.databases.values()].flatMap(({ endpoints }) => endpoints);
-  const { host = '', endpoints = Object.fromEntries(own.map((endpoint) => [endpoint, endpoint])) } =
-    greenOf(draft)?.aim ?? {};
-  return { host, endpoints };
-}
 
 /** What the tasks add to a plan: an item for each phase, and their rows. */
 export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context: PlanContext): Partial<Draft> {
@@ -74,18 +64,11 @@ function itemFor(phase: Phase, tasks: readonly PlannedTask[], draft: Draft, cont
 }
 
 function workFor(phase: Phase, due: readonly PlannedTask[], draft: Draft, context: PlanContext): TasksWork {
-  const aim = aimOf(phase, draft, context);
-  const [named] = draft.progress.databases ?? [];
-  const variables = named && {
-    ROLLOUT_FROM_VERSION: phase === 'tasks' ? named.from : named.to,
-    ROLLOUT_TO_VERSION: draft.upgrade?.upgradePath.target ?? named.to,
-    ROLLOUT_STRATEGY: draft.strategy?.name ?? 'in-place',
-  };
   return {
     names: due.map(({ name }) => name),
-    notBefore: phase === 'tasksBeforeUpgrade' ? context.now : 0,
-    variables: phase === 'tasks' && !aim ? undefined : variables,
-    aim,
+    // A test that is due on green again has passed, if at all, on a green that has since been replaced.
+    notBefore: phase === 'tasks' ? 0 : context.now,
+    ...launchSettingsOf(phase, draft, context),
     against: phase === 'tasksOnGreen' ? databaseIn(phase, draft) : undefined,
   };
 }

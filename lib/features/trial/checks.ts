@@ -55,7 +55,8 @@ export function* trialWarnings(tree: Tree, spec: CopySpec, request: RolloutReque
   yield beforeStart(
     `The copy holds production's data, and may run its scheduled jobs and reach what those reach.${isolation}`,
   );
-  if (spec.snapshot) yield `${id} has no backups, so the copy has only the data of ${describeOrigin(spec)}.`;
+  if (spec.snapshot)
+    yield `${id} has no backups, so the copy has only the data and passwords of ${describeOrigin(spec)}.`;
   if (isReplicated || tree.source)
     yield `The copy has no replication, so the trial says nothing of how the databases around ${id} will follow.`;
   if (hasIamAuthentication && request.tasks?.length)

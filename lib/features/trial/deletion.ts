@@ -1,6 +1,6 @@
 import type { Database, DatabaseRef } from '../../core/databases/database';
 import type { Snapshot } from '../../core/databases/snapshot';
-import { isTrialCopy, PRE_UPGRADE_PREFIX } from '../../core/databases/trial-copy';
+import { FAILED_RESTORE_PREFIX, isTrialCopy, PRE_UPGRADE_PREFIX } from '../../core/databases/trial-copy';
 import type { Place } from '../../core/request/place';
 import { HOUR, MINUTE, SECOND } from '../../core/time';
 
@@ -51,7 +51,10 @@ export function decideDeletion(
   remains: CopyRemains,
   now: number,
 ): DeletionDecision {
-  const snapshots = remains.snapshots.filter(({ id, isManual }) => isManual && id.startsWith(PRE_UPGRADE_PREFIX));
+  const snapshots = remains.snapshots.filter(
+    ({ id, isManual }) =>
+      isManual && [PRE_UPGRADE_PREFIX, FAILED_RESTORE_PREFIX].some((prefix) => id.startsWith(prefix)),
+  );
   const nothing = { isDone: false, isOverdue: false, databases: [], snapshots: [], waitSeconds: DELETION_POLL_SECONDS };
   if (remains.databases.length + snapshots.length === 0)
     return { ...nothing, isDone: ending.isSuccess || now >= ending.at + LATE_RESTORE_MS };

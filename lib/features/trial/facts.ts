@@ -8,6 +8,7 @@ import { textOf, type Warning } from '../../core/warnings';
 import { addToDraft, type Draft, draftPlan, type PlanContext, type Planner } from '../../workflow/planning/draft';
 import { rediscover } from '../../workflow/subject-facts';
 import { aimAt, copySpec, endpointsOf, inRealRun, latestSnapshot, requestOnCopy } from './decisions';
+import { checkJobs } from './jobs-facts';
 import { draftTrial } from './plan';
 
 /** Until a trial has its copy, the planners look at production, and their plan is turned into the trial's. */
@@ -33,11 +34,12 @@ async function planTrial(planners: readonly Planner[], context: PlanContext): Pr
   const productionEndpoints = endpointsOf(tree);
 
   // The tasks are checked as they will be on the copy, whose endpoint is not known yet. It has no journal or ledger.
-  const copy = aimAt(spec.id, productionEndpoints);
+  const copy = aimAt(source.endpoints[0]?.replace(/^[^.]*/, spec.id) ?? spec.id, productionEndpoints);
+  const subject = { ...state.subject, copy, triedStrategy: state.request.strategy };
   const planFor = (request: RolloutRequest): Promise<Draft> =>
     draftPlan(planners, {
       ...context,
-      state: { ...state, request, subject: { ...state.subject, copy } },
+      state: { ...state, request, subject },
       journal: emptyJournal(),
       ledger: new Map(),
       runningTasks: [],
@@ -45,7 +47,9 @@ async function planTrial(planners: readonly Planner[], context: PlanContext): Pr
   const inPlace = await planFor(requestOnCopy(state.request));
   // The copy is upgraded in place, but what blue/green needs of production is checked too.
   const { findings } = state.request.strategy === 'blue-green' ? await planFor(state.request) : { findings: [] };
-  return draftTrial(addToDraft(inPlace, { findings }), tree, { spec, productionEndpoints }, state);
+  const trial = draftTrial(addToDraft(inPlace, { findings }), tree, { spec, productionEndpoints }, state);
+  const jobs = trial.plan ? await checkJobs(spec, inPlace, context) : [];
+  return { ...trial, findings: [...(trial.findings ?? []), ...jobs] };
 }
 
 /** With its replicas even where nothing is upgraded, since a task may be given their endpoints. */

@@ -1,7 +1,12 @@
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { anywhere, type FunctionSpec, type PermissionScope } from '../../cdk/private/function-spec';
 import { executionsOf } from '../../cdk/private/state-machine-names';
-import { PRE_UPGRADE_PREFIX, TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
+import {
+  FAILED_RESTORE_PREFIX,
+  PRE_UPGRADE_PREFIX,
+  TRIAL_COPY_PREFIX,
+  TRIAL_TAG,
+} from '../../core/databases/trial-copy';
 import type { steps } from './steps';
 
 const DESCRIBE = ['rds:DescribeDBInstances', 'rds:DescribeDBClusters'];
@@ -18,7 +23,7 @@ export const TRIAL: FunctionSpec<typeof steps> = {
   code: 'trial',
   switch: 'trials',
   table: { GetItem: ['stop', COPY_LOCKS], UpdateItem: [COPY_LOCKS] },
-  planReads: () => [anywhere('rds:DescribeDBSnapshots')],
+  planReads: () => [anywhere('rds:DescribeDBSnapshots', 'rds:DescribeDBParameters', 'rds:DescribeDBClusterParameters')],
   reads: () => [anywhere(...DESCRIBE, 'rds:DescribeEvents')],
   changes: (scope) => [
     { actions: FROM_DATABASE, types: ['db', 'cluster'] },
@@ -72,7 +77,10 @@ export const TRIAL_DELETION: FunctionSpec = {
     },
     {
       actions: ['rds:DeleteDBClusterSnapshot'],
-      resources: scope.alsoNamed(`cluster-snapshot:${PRE_UPGRADE_PREFIX}${TRIAL_COPY_PREFIX}*`),
+      resources: scope.alsoNamed(
+        `cluster-snapshot:${PRE_UPGRADE_PREFIX}${TRIAL_COPY_PREFIX}*`,
+        `cluster-snapshot:${FAILED_RESTORE_PREFIX}*${TRIAL_COPY_PREFIX}*`,
+      ),
     },
   ],
   configure(handler, { stateMachine }) {

@@ -18,6 +18,7 @@ import type { Discovered, Locked } from '../../workflow/state';
 import type { Done, Step, Waiting } from '../../workflow/step';
 import { aimAt, type CopyWork, describeOrigin, optionsOf, requestOnCopy, restoreStage } from './decisions';
 import type { DeletionOrder } from './deletion';
+import { hasAnythingToTry } from './restored-version';
 
 type Planned = Discovered & Pick<Locked, 'work'>;
 
@@ -111,9 +112,10 @@ async function restoreFailed(
 ): Promise<RolloutError> {
   const events = (await describeEvents(aws, [key], since)).map(({ message }) => message);
   const said = events.length > 0 ? `\nRDS's events:\n${logExcerpt(events)}` : '';
+  const why = status === 'upgrade-failed' ? ': RDS upgrades a deprecated version as it restores it, and could not' : '';
   return new RolloutError(
     'RestoreFailed',
-    `The copy ${id} is ${status}. Remove the cause, then start the trial again.${said}`,
+    `The copy ${id} is ${status}${why}. Remove the cause, then start the trial again.${said}`,
   );
 }
 
@@ -125,7 +127,15 @@ function pointAtCopy(
   waitedMs: number,
 ): Done<Partial<Planned>> {
   const { request, settings, subject } = step.state;
-  record(step, spec, true, { restoreSeconds: Math.round(waitedMs / SECOND), endpoint: host });
+  const { id, version } = spec.original;
+  const restoredVersion = copy.version === version ? undefined : copy.version;
+  record(step, spec, true, { restoreSeconds: Math.round(waitedMs / SECOND), endpoint: host, restoredVersion });
+  if (restoredVersion && !hasAnythingToTry(restoredVersion, step.progress, request)) {
+    throw new RolloutError(
+      'RestoreFailed',
+      `RDS brought the copy up on ${restoredVersion}, and not on ${version}, which ${id} runs. So the upgrade from ${version} cannot be tried on a copy, and nothing else was left to try. Upgrade without a trial, or try a later targetVersion or a task.`,
+    );
+  }
   step.record({ outcome: 'trial', databases: [] });
   return {
     summary: `The copy ${copy.id} is ready.`,
@@ -136,6 +146,7 @@ function pointAtCopy(
       subject: {
         named: { key: copy.key, resourceId: copy.resourceId },
         copyOf: subject.named?.key,
+        triedStrategy: request.strategy,
         lockIds: [lockIdOf(step, spec)],
         copy: aimAt(host, productionEndpoints),
       },

@@ -90,7 +90,7 @@ export class AwsModel {
   constructor(estate: Estate, { now, mentionedVersions = [] }: ModelOptions) {
     const world = new World(estate, now());
     const secrets = new Secrets(world);
-    const logs = new Logs();
+    const logs = new Logs(world);
     this.notes = world.notes;
     this.notes.push(...estate.notes);
     this.#now = now;

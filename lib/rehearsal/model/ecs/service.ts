@@ -75,7 +75,8 @@ export function ecsService(world: World, tasks: Tasks): Service {
     const failures = script.failure ? [{ reason: script.failure }] : [];
     const length = script.failure ? 0 : (input.count ?? 1);
     const launched = Array.from({ length }, () => tasks.launch(input, definition, cluster, script));
-    if (input.clientToken) runs.set(token, { input, at: world.now, launched, failures });
+    const usesToken = launched.length > 0 || !world.follows('refused-launch-keeps-its-token-free');
+    if (input.clientToken && usesToken) runs.set(token, { input, at: world.now, launched, failures });
     return { tasks: launched.map(({ data }) => data), failures };
   }
 

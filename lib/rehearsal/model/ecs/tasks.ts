@@ -33,6 +33,8 @@ interface Ending {
 
 const DEFAULT_SECONDS = 60;
 const STARTING_SECONDS = 20;
+/** ECS advises asking for a new task for this long. */
+const LONGEST_MISSING_SECONDS = 300;
 const STOP_TIMEOUT_SECONDS = 30;
 const KEPT_AFTER_STOP_MS = 3_600_000;
 const KILLED = 137;
@@ -94,7 +96,8 @@ export class Tasks {
       containers: [...names].map((name) => ({ name, taskArn, image: images.get(name), lastStatus: 'PENDING' })),
     };
     const activity = world.begin('task', { name: definition.family ?? name, region }, name);
-    const task = { data, definition, activity, visibleAt: world.now + (script.missingSeconds ?? 0) * 1000 };
+    const { missingSeconds = world.follows('new-task-is-missing') ? LONGEST_MISSING_SECONDS : 0 } = script;
+    const task = { data, definition, activity, visibleAt: world.now + missingSeconds * 1000 };
     this.#byArn.set(taskArn, task);
     this.#schedule(task, script);
     return task;

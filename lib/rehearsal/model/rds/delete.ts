@@ -24,6 +24,14 @@ export function requireDeletable(database: Instance | Cluster): void {
     throw invalidCombination(`Cannot delete protected ${noun}, please disable deletion protection and try again.`);
 }
 
+function requireNotBusy({ world }: Rds, database: Instance | Cluster): void {
+  if (
+    world.follows('busy-database-cannot-be-deleted') &&
+    ['creating', 'upgrading', 'backing-up'].includes(database.status)
+  )
+    throw stateFault(database, `${database.name} cannot be deleted while it is ${database.status}.`);
+}
+
 function finalSnapshotOf({ SkipFinalSnapshot, FinalDBSnapshotIdentifier }: FinalSnapshot): string | undefined {
   if (SkipFinalSnapshot && FinalDBSnapshotIdentifier)
     throw invalidCombination('FinalDBSnapshotIdentifier cannot be specified when SkipFinalSnapshot is true.');
@@ -61,6 +69,7 @@ export function deleteOperations(rds: Rds): Record<string, Operation> {
     DeleteDBInstance(input: sdk.DeleteDBInstanceMessage, caller: Context): sdk.DeleteDBInstanceResult {
       const instance = rds.instance(input.DBInstanceIdentifier, caller);
       requireDeletable(instance);
+      requireNotBusy(rds, instance);
       checkMemberDeletion(instance, input);
       const snapshot = instance.cluster ? undefined : finalSnapshotOf(input);
       if (snapshot && instance.sourceId)
@@ -73,6 +82,7 @@ export function deleteOperations(rds: Rds): Record<string, Operation> {
     DeleteDBCluster(input: sdk.DeleteDBClusterMessage, caller: Context): sdk.DeleteDBClusterResult {
       const cluster = rds.cluster(input.DBClusterIdentifier, caller);
       requireDeletable(cluster);
+      requireNotBusy(rds, cluster);
       const snapshot = finalSnapshotOf(input);
       if (cluster.global)
         throw stateFault(cluster, 'This cluster is a part of a global cluster, please remove it from it first.');

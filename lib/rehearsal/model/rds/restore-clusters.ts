@@ -13,6 +13,7 @@ import {
   requireRestorable,
   settingsOfCopy,
   versionAt,
+  versionRestored,
   whileCreating,
 } from './restoring';
 import { isAurora } from './versions';
@@ -70,7 +71,8 @@ function restore(
   origin: sdk.DBCluster,
   behaviour: Behaviour | undefined,
 ): sdk.DBCluster {
-  const { Engine = '', EngineVersion = '' } = origin;
+  const { Engine = '' } = origin;
+  const EngineVersion = versionRestored(rds, Engine, origin.EngineVersion ?? '');
   const { DBClusterInstanceClass, PubliclyAccessible } = input;
   const clusterParameters = input.DBClusterParameterGroupName?.toLowerCase();
   const original = new Cluster(rds.world, { ...origin, DBClusterArn: rdsArn(rds, place, 'cluster', name) });
@@ -85,6 +87,7 @@ function restore(
     { name, place, behaviour },
     {
       ...settingsOfCopy(input, origin, origin.DBSubnetGroup),
+      EngineVersion,
       EngineMode: input.EngineMode ?? origin.EngineMode,
       DatabaseName: origin.DatabaseName,
       DBClusterInstanceClass,
@@ -96,8 +99,30 @@ function restore(
       ServerlessV2ScalingConfiguration: input.ServerlessV2ScalingConfiguration,
     },
   );
-  whileCreating(rds, copy);
+  const isDeprecated = rds.catalog.find(Engine, origin.EngineVersion ?? '')?.Status === 'deprecated';
+  whileCreating(rds, copy, () => {
+    if (!rds.world.follows('restore-fails-to-upgrade') || !isAurora(Engine) || !isDeprecated) return;
+    if (copy.status !== 'deleting') failToUpgrade(rds, copy);
+  });
   for (const number of isAurora(Engine) ? [] : MULTI_AZ_MEMBERS)
     addMember(rds, copy, `${name}-instance-${number}`, { DBInstanceClass: DBClusterInstanceClass, PubliclyAccessible });
   return copy.data;
+}
+
+/** Aurora leaves a manual snapshot of a cluster that it could not upgrade while restoring it. */
+function failToUpgrade(rds: Rds, copy: Cluster): void {
+  const { region, account } = copy;
+  const name = `rds-final-${copy.name}`;
+  const data = {
+    DBClusterSnapshotIdentifier: name,
+    DBClusterSnapshotArn: rdsArn(rds, copy, 'cluster-snapshot', name),
+    DBClusterIdentifier: copy.name,
+    Engine: copy.engine,
+    EngineVersion: copy.version,
+    SnapshotType: 'manual',
+    SnapshotCreateTime: rds.world.date,
+    Status: 'available',
+  };
+  copy.setStatus('upgrade-failed');
+  rds.clusterSnapshots.add({ name, region, account, data });
 }

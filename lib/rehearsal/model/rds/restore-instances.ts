@@ -13,6 +13,7 @@ import {
   requireRestorable,
   settingsOfCopy,
   versionAt,
+  versionRestored,
   whileCreating,
 } from './restoring';
 import { majorOf } from './versions';
@@ -65,8 +66,12 @@ export function instanceRestores(rds: Rds): Record<string, Operation> {
 }
 
 /** A small gp3 volume has a fixed speed, which RDS reports and refuses to be told. SQL Server has no such limit. */
-function checkStorage(engine: string, input: InstanceRestore, size = Number.POSITIVE_INFINITY): void {
+function checkStorage({ world }: Rds, engine: string, input: InstanceRestore, size = Number.POSITIVE_INFINITY): void {
   const { StorageType, Iops, StorageThroughput } = input;
+  if (StorageType === 'gp3' && world.follows('small-gp3-restore-needs-iops')) {
+    if (Iops) return;
+    throw invalidCombination('You must specify a value for Iops when the storage type is gp3.');
+  }
   const leastSize = engine.startsWith('oracle') ? 200 : 400;
   if (StorageType !== 'gp3' || !(Iops || StorageThroughput) || size >= leastSize || engine.startsWith('sqlserver'))
     return;
@@ -83,7 +88,8 @@ function restore(
   origin: sdk.DBInstance,
   behaviour: Behaviour | undefined,
 ): sdk.DBInstance {
-  const { Engine = '', EngineVersion = '' } = origin;
+  const { Engine = '' } = origin;
+  const EngineVersion = versionRestored(rds, Engine, origin.EngineVersion ?? '');
   const {
     DBSubnetGroupName = 'default',
     DBInstanceClass = origin.DBInstanceClass,
@@ -94,7 +100,7 @@ function restore(
   const original = new Instance(rds.world, { ...origin, DBInstanceArn: rdsArn(rds, place, 'db', name) });
   const OptionGroupName = options ?? defaultOptionGroupOf(Engine, majorOf(Engine, EngineVersion));
   checkClass(rds, Engine, EngineVersion, DBInstanceClass);
-  checkStorage(Engine, input, AllocatedStorage);
+  checkStorage(rds, Engine, input, AllocatedStorage);
   // A permanent option, such as TDE, has to be in the copy's group too.
   const checkedOptions = isCustom(original.optionGroup) ? OptionGroupName : options;
   checkNamedGroups(rds, original, EngineVersion, { parameters, options: checkedOptions });
@@ -105,6 +111,7 @@ function restore(
     { name, place, behaviour },
     {
       ...settingsOfCopy(input, origin, origin.DBSubnetGroup?.DBSubnetGroupName),
+      EngineVersion,
       DBInstanceClass,
       DBName: origin.DBName,
       LicenseModel: input.LicenseModel ?? origin.LicenseModel,

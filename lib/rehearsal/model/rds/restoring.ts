@@ -8,6 +8,7 @@ import { majorOf } from './versions';
 const DAY_MS = 24 * 3600 * 1000;
 /** The latest restorable time trails the clock by about this much. */
 const BACKUP_LAG_MS = 5 * 60 * 1000;
+const IDLE_BEFORE_BACKUP_SECONDS = 15;
 const DEFAULT_SECURITY_GROUP = 'sg-00000000';
 
 export function requireRestorable(source: Instance | Cluster): void {
@@ -36,6 +37,19 @@ export function versionAt({ world }: Rds, { name, region, engine, version }: Ins
   );
   const earlier = upgrade?.detail.split(' -> ')[0] ?? version;
   return engine.startsWith('aurora') && majorOf(engine, earlier) === majorOf(engine, version) ? version : earlier;
+}
+
+/** The version that a restore comes up on. RDS may upgrade a deprecated one as it restores. */
+export function versionRestored({ world, catalog }: Rds, engine: string, version: string): string {
+  if (!world.follows('restore-upgrades-itself') || catalog.find(engine, version)?.Status !== 'deprecated')
+    return version;
+  const newest = catalog
+    .versionsOf(engine)
+    .findLast(
+      ({ EngineVersion, Status }) =>
+        Status === 'available' && majorOf(engine, EngineVersion) === majorOf(engine, version),
+    );
+  return newest?.EngineVersion ?? version;
 }
 
 export type InstanceRestore = sdk.RestoreDBInstanceToPointInTimeMessage | sdk.RestoreDBInstanceFromDBSnapshotMessage;
@@ -81,5 +95,9 @@ export function whileCreating({ world }: Rds, copy: Instance | Cluster, then?: (
   copy.occupy('creating', copy.behaviour.restoreSeconds, () => {
     then?.();
     world.end(activity, copy.status === 'deleting' ? 'deleted' : 'succeeded');
+    if (!world.follows('copy-is-backed-up-after-available')) return;
+    world.after(IDLE_BEFORE_BACKUP_SECONDS, () => {
+      if (copy.status === 'available') copy.occupy('backing-up', copy.behaviour.snapshotSeconds, () => {});
+    });
   });
 }
