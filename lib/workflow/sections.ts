@@ -71,7 +71,7 @@ export function wayBackSection(wayBack: WayBack | undefined, isPressing: boolean
   const { summary, cautions, steps, alternative } = wayBack;
   return {
     title: 'The way back',
-    blocks: paragraphs(isPressing && summary),
+    blocks: paragraphs(isPressing && `${summary}${steps.length > 0 ? ' The report has the commands.' : ''}`),
     details: [
       ...paragraphs(!isPressing && summary),
       ...list(cautions),

@@ -44,7 +44,7 @@ test('stop lets the tree in flight finish, and a new start goes on through appro
   const { code, stdout } = await run(['watch', executions()[2].name, ...QUICKLY], { seconds: 1 });
   expect([code, stdout]).toEqual([
     0,
-    expect.stringMatching(/Ring prod: 1 running. Running: prod-a.*SUCCEEDED.*dev-a.*unchanged.*approved by/s),
+    expect.stringMatching(/Ring prod: 1 running. Running: prod-a.*SUCCEEDED.*dev-a.*unchanged.*Approved by/s),
   ]);
 });
 

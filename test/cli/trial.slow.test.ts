@@ -15,8 +15,6 @@ test('start --trial keeps its copy for cleanup to find, and plan then quotes its
     stdout: expect.stringMatching(/Make a copy .*The trial would take 3 steps.*The trial passed.*kept for 24 hours/s),
   });
   expect(callsOnProduction(stage)).toEqual([]);
-  expect((await run(['plan', ...MINOR, '--format', 'markdown'])).stdout).toMatch(
-    /\*\*Downtime:\*\* .*trial of 2026-03-02/,
-  );
+  expect((await run(['plan', ...MINOR, '--format', 'markdown'])).stdout).toMatch(/Downtime: .*trial of 2026-03-02/);
   expect((await json(['cleanup'])).leftovers).toMatchObject([{ kind: 'trial-copy', of: 'app', obstacles: [] }]);
 });

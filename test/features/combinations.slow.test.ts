@@ -116,6 +116,9 @@ test('a restart after a PostgreSQL major has ended says to run ANALYZE, once', a
   const stage = await abortedAt(10, estateOf({ id: 'app' }), request);
   await stage.time.runFor(600);
   expect(versionsIn(stage)).toEqual({ app: '17.11' });
-  expect((await runOn(stage, request)).result.warnings).toEqual([expect.stringContaining('ANALYZE')]);
+  expect((await runOn(stage, request)).result.warnings).toEqual([
+    expect.stringContaining('ANALYZE'),
+    expect.stringContaining('EXTENSION'),
+  ]);
   expect((await runOn(stage, request)).result.warnings).toEqual([]);
 });

@@ -94,9 +94,11 @@ test.each([
 
 test('an Aurora MySQL global minor warns that AWS disagrees with itself', async () => {
   const tree = one('aurora-mysql', [remoteCluster], { members: 1, global: 'world' });
-  const { result } = await rollout(estateOf(tree), { database: 'world', targetVersion: 'latest-minor' });
+  const request = { database: 'world', targetVersion: 'latest-minor' };
+  const { result } = await rollout(estateOf(tree), request);
+  const planned = await rollout(estateOf(tree), { ...request, dryRun: true });
 
-  expect(result.warnings.join()).toContain('pages disagree');
+  expect(planned.result.warnings.join()).toContain('pages disagree');
   expect(result.engineVersion).toBe(LADDERS['aurora-mysql'][1]);
 });
 

@@ -123,13 +123,16 @@ export function* delayedReplicaFindings({ replication, members }: BlueGreenPlan)
   }
 }
 
-export function* consentFindings({ engine, replication }: BlueGreenPlan, request: RolloutRequest): Generator<Finding> {
+export function* consentFindings(
+  { engine, replication, to }: BlueGreenPlan,
+  request: RolloutRequest,
+): Generator<Finding> {
   if (replication !== 'logical' || accepts(request, 'logical-replication')) return;
   yield {
     problem:
       'Green would follow blue by logical replication. Until the switchover, production then refuses UPDATE and DELETE on ' +
       `a table that has no primary key or replica identity. ${whatBreaksGreen(engine)}`,
-    fix: 'Check the database with `rds-rollout sql precheck --engine postgres --strategy blue-green`, then add "logical-replication" to accept.',
+    fix: `Check the database with \`rds-rollout sql precheck --engine ${engine} --to ${to} --strategy blue-green\`, then add "logical-replication" to accept.`,
   };
 }
 

@@ -104,7 +104,7 @@ export async function planGreen(draft: Draft, context: PlanContext): Promise<Par
   return {
     ...own,
     findings: [...findings, ...(own.findings ?? [])],
-    warnings: [...switchoverWarnings(plan, tree), ...(own.warnings ?? [])],
+    warnings: [...switchoverWarnings(plan, tree, request), ...(own.warnings ?? [])],
   };
 }
 

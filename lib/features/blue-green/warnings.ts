@@ -1,25 +1,51 @@
 import type { BlueGreenPlan } from '../../core/databases/blue-green';
 import type { Tree } from '../../core/databases/database';
+import type { RolloutRequest } from '../../core/request/schema';
+import { runsScript } from '../../core/tasks/recognize-script';
+import { afterwards, beforeOutage, beforeStart, type Warning } from '../../core/warnings';
 import { whatBreaksGreen } from './checks';
 import { mirroredBy } from './decisions';
 
 /** What the switchover does not carry from blue to green. */
-export function* switchoverWarnings({ engine, replication }: BlueGreenPlan, tree: Tree): Generator<string> {
-  const members = mirroredBy(tree);
-  const { id, kind, tags } = tree.named;
-  if (tree.named.configuration?.hasBacktracking)
-    yield `${id} loses backtracking in the switchover. RDS makes green without it, and cannot turn it on for an existing cluster. To keep it, set "strategy": "in-place".`;
-  for (const { id, configuration } of members)
-    if (configuration?.capacityReservation)
-      yield `Green does not draw on the capacity reservation ${configuration.capacityReservation}, so ${id} runs outside it after the switchover, and the reservation is still billed.`;
+export function* switchoverWarnings(plan: BlueGreenPlan, tree: Tree, request: RolloutRequest): Generator<Warning> {
+  const { id, kind, tags, configuration } = tree.named;
+  if (configuration?.hasBacktracking)
+    yield beforeStart(
+      `${id} loses backtracking in the switchover. RDS makes green without it, and cannot turn it on for an existing cluster. To keep it, set "strategy": "in-place".`,
+    );
+  for (const member of mirroredBy(tree))
+    if (member.configuration?.capacityReservation)
+      yield beforeStart(
+        `Green does not draw on the capacity reservation ${member.configuration.capacityReservation}, so ${member.id} runs outside it after the switchover, and the reservation is still billed.`,
+      );
+  yield* replicationWarnings(plan, request);
   if (kind === 'cluster')
-    yield `Auto scaling policies of ${id} are not copied to green. Create them again after the switchover.`;
+    yield afterwards(`If ${id} had auto scaling policies, create them again. RDS does not copy them to green.`);
   if (tags?.['aws:cloudformation:stack-name'])
-    yield `CloudFormation manages ${id}, and does not know of the switchover. Afterwards, put the new version and groups in its template; a change of group there reboots the database.`;
-  yield `Point-in-time recovery of ${id} will reach back only to the creation of green. Earlier times stay with old blue, and AWS Backup and Performance Insights see a new database.`;
+    yield afterwards(
+      `CloudFormation manages ${id}, and does not know of the switchover. Put the new version and groups in its template; a change of group there reboots the database.`,
+    );
+  yield afterwards(
+    `Point-in-time recovery of ${id} reaches back only to the creation of green. Earlier times stay with old blue, and AWS Backup and Performance Insights see a new database.`,
+  );
+}
+
+function* replicationWarnings({ engine, replication }: BlueGreenPlan, request: RolloutRequest): Generator<Warning> {
   yield replication === 'binlog'
-    ? "Change-capture readers (DMS, Debezium) cannot resume after the switchover: they need the binary log position from green's events, and binlog retention set again. Delete zero-ETL integrations before it."
-    : 'Change-capture readers (DMS, Debezium) cannot resume after the switchover, and RDS allows no logical slot, publication or subscription of your own on blue. Drop them and zero-ETL integrations first, and recreate them afterwards.';
-  if (replication === 'logical')
-    yield `Logical replication takes a slot and a worker for each database, and does not carry unlogged tables or refreshes of materialized views. ${whatBreaksGreen(engine)} Run none until the switchover, and ANALYZE green before it.`;
+    ? beforeOutage(
+        request,
+        "If anything reads the binary log (DMS, Debezium), it cannot resume after the switchover: it needs the binary log position from green's events, and binlog retention set again. Delete any zero-ETL integration first.",
+      )
+    : beforeStart(
+        'If anything captures changes (DMS, Debezium, zero-ETL), drop it first and recreate it after the switchover. RDS allows no logical slot, publication or subscription of your own on blue.',
+      );
+  if (replication !== 'logical') return;
+  yield beforeStart(
+    `Logical replication takes a slot and a worker for each database, and does not carry unlogged tables or refreshes of materialized views. ${whatBreaksGreen(engine)} Run none until the switchover.`,
+  );
+  if (!request.tasks?.some((task) => task.when === 'before-switchover' && runsScript(task, 'analyze')))
+    yield beforeOutage(
+      request,
+      'No task gathers statistics on green, so its first queries may be slow. ANALYZE green before the switchover.',
+    );
 }

@@ -55,7 +55,7 @@ export function forResult(rings: readonly RingResult[]): { rings: RingResult[]; 
   const failedFirst = trees.toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
   const cut = keeping(rings, failedFirst, RESULT_TREES_MAX_BYTES);
   const leftOut = trees.length - cut.flatMap((ring) => ring.trees).length;
-  const warning = `${pluralize(leftOut, 'tree')} did not fit in this result. "rds-rollout plan" and "rds-rollout report" show all.`;
+  const warning = `${pluralize(leftOut, 'tree')} did not fit in this result. "rds-rollout plan" and "rds-rollout report EXECUTION" show all.`;
   return { rings: cut, warnings: leftOut > 0 ? [warning] : [] };
 }
 

@@ -1,6 +1,7 @@
 import { describeFailedGroup, isBusy, isSettling, isStuck } from '../../../lib/core/databases/statuses';
 import { planUpgradePath } from '../../../lib/core/plan/upgrade-path';
 import { adviceOn, findingsOn } from '../../../lib/core/plan/upgrade-plan';
+import { dueAt } from '../../../lib/core/warnings';
 import { REGION, rdsArn, replicasOf, versions } from '../../support/estates';
 import { catalogOf, treeOf } from '../../support/trees';
 
@@ -129,7 +130,8 @@ test.each([
 ])(
   'with replicasAtOnce %j and three replicas bound for %s, the plan warns %j',
   (replicasAtOnce, targetVersion, warnings) => {
-    expect([...adviceOn(contextOf({ replicas: replicasOf(3) }, { targetVersion, replicasAtOnce }))]).toEqual(warnings);
+    const advice = [...adviceOn(contextOf({ replicas: replicasOf(3) }, { targetVersion, replicasAtOnce }))];
+    expect(dueAt(advice, 'plan')).toEqual(warnings);
   },
 );
 
@@ -143,4 +145,26 @@ test('a green that RDS lists as a replica draws no advice to promote it or to ac
   expect(findingsOn({ ...context, blueGreenDeployments })).toMatchObject([
     { problem: 'The blue/green deployment try is open (AVAILABLE).' },
   ]);
+});
+
+test.each([
+  [[], [/ANALYZE/, /ALTER EXTENSION/]],
+  [[{ name: 'analyze', taskDefinition: 'stats:1' }], [/ALTER EXTENSION/]],
+  [
+    [
+      { name: 'stats', taskDefinition: 'shop-analyze:2' },
+      { name: 'update_extensions', taskDefinition: 'x' },
+    ],
+    [],
+  ],
+  [
+    [
+      { name: 'analyze', taskDefinition: 'x', when: 'before-upgrade' },
+      { name: 'analyze-logs', taskDefinition: 'x' },
+    ],
+    [/ANALYZE/, /ALTER EXTENSION/],
+  ],
+])('after a PostgreSQL major with the tasks %j, the user is left with %s', (tasks, patterns) => {
+  const advice = [...adviceOn(contextOf({}, { targetVersion: '17', allowMajor: true, tasks }))];
+  expect(dueAt(advice, 'afterwards')).toEqual(patterns.map((pattern) => expect.stringMatching(pattern)));
 });

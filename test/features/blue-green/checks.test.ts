@@ -1,4 +1,5 @@
 import { deploymentNameOf } from '../../../lib/core/databases/blue-green';
+import { textOf } from '../../../lib/core/warnings';
 import {
   adoptionFindings,
   permissionFindings,
@@ -106,24 +107,26 @@ test.each([
 });
 
 test('what the switchover does not carry is a warning, where it applies', () => {
-  const warningsOn = (root, target) => [...switchoverWarnings(planOf(treeOf(root), target), treeOf(root))];
+  const warningsOn = (root, target) =>
+    [...switchoverWarnings(planOf(treeOf(root), target), treeOf(root), {})].map(textOf);
   const fields = { BacktrackWindow: 3600 };
   const reserved = { ...MYSQL, fields: { DBCapacityReservationIdentifier: 'rcr-1' } };
   expect(warningsOn(reserved, '8.4.3')[0]).toMatch(/capacity reservation rcr-1/);
-  expect(warningsOn(MYSQL, '8.4.3')).toEqual(matching([/Point-in-time/, /binary log position/]));
+  expect(warningsOn(MYSQL, '8.4.3')).toEqual(matching([/binary log position/, /Point-in-time/]));
   expect(warningsOn({ ...AURORA_PG, fields }, '16.6')).toEqual(
     matching([
       /loses backtracking/,
-      /Auto scaling/,
-      /Point-in-time/,
       /DMS.*logical slot/,
       /Any DDL.*GRANT and REVOKE do not reach/,
+      /ANALYZE green/,
+      /auto scaling/,
+      /Point-in-time/,
     ]),
   );
   const preloading = { shared_preload_libraries: 'pglogical,pg_cron' };
-  expect([...parameterWarnings(planOf(treeOf(PAIR), '17.11'), { blue: preloading, green: preloading })]).toEqual(
-    matching([/pglogical/, /pg_cron/]),
-  );
+  expect(
+    [...parameterWarnings(planOf(treeOf(PAIR), '17.11'), { blue: preloading, green: preloading })].map(textOf),
+  ).toEqual(matching([/pglogical/, /pg_cron/]));
 });
 
 test('an Enhanced Monitoring role must be one that the deployment may pass', () => {

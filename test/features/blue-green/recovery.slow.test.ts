@@ -47,7 +47,7 @@ test('a restart after the switchover of a PostgreSQL major still advises ANALYZE
   const rollout = await setUp(PAIR);
   await abortOn('rds:SwitchoverBlueGreenDeployment', rollout, rollout.request);
 
-  expect((await rollout.run()).result.warnings).toContainEqual(expect.stringMatching(/run ANALYZE/));
+  expect((await rollout.run()).result.warnings).toContainEqual(expect.stringMatching(/Run ANALYZE/));
 });
 
 test("a rollout that sees an earlier one's switchover through goes on to its own", async () => {

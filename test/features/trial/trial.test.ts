@@ -60,7 +60,11 @@ test('a trial takes a private copy along the real path, and later plans quote it
     ['18.6', true],
   ]);
   expect(result.summary).toMatch(/to 17\.11 in \dm.* Ran migrate in .* Left out: bootstrap\. .* being deleted/);
-  expect(result.warnings.join()).toMatch(/production's data.*does not wait for the request's approval and window/);
+  const planned = await trial(trialEstate(INSTANCE), { ...request, dryRun: true });
+  expect(planned.result.warnings.join()).toMatch(
+    /production's data.*does not wait for the request's approval and window/,
+  );
+  expect(result.warnings.join()).not.toMatch(/production's data|ANALYZE/);
   expect(inputOf(stage, 'ecs:RunTask').overrides.containerOverrides[0].environment).toContainEqual({
     name: 'REPORTS',
     value: `postgres://${result.trial.endpoint}/reports`,
