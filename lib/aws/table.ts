@@ -10,9 +10,9 @@ import {
   paginateScan,
   UpdateCommand,
 } from '@aws-sdk/lib-dynamodb';
-import { isOfTrialCopy } from '../core/databases/trial-copy';
 import { RolloutError } from '../core/errors';
-import { type Attempt, emptyJournal, type Journal, type PendingGroups } from '../core/journal';
+import type { Attempt, Journal } from '../core/journal';
+import { JOURNAL_FORMAT, parseJournal } from '../core/journal-formats';
 import { type Ledger, type LedgerEntry, ledgerKey } from '../core/tasks/ledger';
 import { HOUR, SECOND } from '../core/time';
 import { unless } from './call-error';
@@ -32,8 +32,8 @@ export interface Item {
   expiresAt?: number;
 }
 
-/** Every item carries this. A change that older code cannot read needs a higher one, and a migration here. */
-const FORMAT = 1;
+/** Every item has a format. A change that older code cannot read needs a higher one, and a migration. */
+const formatOf = (pk: string): number => (pk.startsWith('tree#') ? JOURNAL_FORMAT : 1);
 const MAX_BATCH_GET = 100;
 const MAX_BATCH_WRITE = 25;
 const CONDITION_FAILED = /ConditionalCheckFailed/;
@@ -47,23 +47,17 @@ export interface TreeItem {
   journal: Journal;
 }
 
-/** The journal under the keys that release 0.1 gave it. That release said only whether anything was unverified. */
-type StoredJournal = Partial<Omit<Journal, 'pendingGroups'>> & { owed?: PendingGroups; isUnverified?: boolean };
-
 function checked(item: Record<string, unknown>): Item {
-  if (Number(item.format) <= FORMAT) return item as unknown as Item;
+  const known = formatOf(String(item.pk));
+  if (Number(item.format) <= known) return item as unknown as Item;
   throw new RolloutError(
     'PreflightFailed',
-    `The table item ${item.pk} has format ${item.format}, and this release reads up to ${FORMAT}. Deploy the newer release again.`,
+    `The table item ${item.pk} has format ${item.format}, and this release reads up to ${known}. Deploy the newer release again.`,
   );
 }
 
 export function treeItemOf({ pk = '', holder, heldSince, journal = '{}' }: Partial<Item> = {}): TreeItem {
-  const { owed = {}, isUnverified, ...stored } = JSON.parse(journal) as StoredJournal;
-  const root = pk.slice(pk.indexOf('/') + 1);
-  const version = Object.values(stored.upgrades ?? {})[0]?.version ?? '';
-  const unverified = isUnverified ? { [root]: { version, health: true, lag: true } } : {};
-  return { holder, heldSince, journal: { ...emptyJournal(), unverified, ...stored, pendingGroups: owed } };
+  return { holder, heldSince, journal: parseJournal(journal, pk) };
 }
 
 export const ledgerEntryOf = ({ entry = '' }: Item): LedgerEntry => JSON.parse(entry) as LedgerEntry;
@@ -104,9 +98,12 @@ export class Table {
     return trees;
   }
 
-  /** False if someone else has taken it since `previous` was read. */
-  takeLock(treeId: string, execution: string, previous: string | undefined): Promise<boolean> {
-    const expires = isOfTrialCopy(treeId);
+  /**
+   * False if someone else has taken the lock since `previous` was read.
+   *
+   * @param expires The databases are short-lived, so the item is too, whoever takes the lock later.
+   */
+  takeLock(treeId: string, execution: string, previous: string | undefined, expires = false): Promise<boolean> {
     return this.#updateTree(
       treeId,
       `SET holder = :me, heldSince = :now, #format = :format${expires ? ', expiresAt = :expiry' : ''}`,
@@ -120,12 +117,11 @@ export class Table {
     );
   }
 
-  /** False if the lock is not this execution's, so that one which has lost it can record nothing. */
-  writeJournal(treeId: string, execution: string, { pendingGroups, ...journal }: Journal): Promise<boolean> {
-    const stored: StoredJournal = { ...journal, owed: pendingGroups };
+  /** False if the lock is not this execution's, so that an execution which has lost the lock can record nothing. */
+  writeJournal(treeId: string, execution: string, journal: Journal): Promise<boolean> {
     return this.#updateTree(treeId, 'SET journal = :journal, #format = :format', 'holder = :me', {
       ':me': execution,
-      ':journal': JSON.stringify(stored),
+      ':journal': JSON.stringify(journal),
     });
   }
 
@@ -140,8 +136,8 @@ export class Table {
     return new Map(entries.map((entry) => [ledgerKey(entry), entry]));
   }
 
-  writeLedgerEntry(ledgerId: string, entry: LedgerEntry): Promise<void> {
-    const expiresAt = isOfTrialCopy(ledgerId) ? expiry() : undefined;
+  writeLedgerEntry(ledgerId: string, entry: LedgerEntry, expires: boolean): Promise<void> {
+    const expiresAt = expires ? expiry() : undefined;
     return this.put({ pk: `ledger#${ledgerId}`, sk: ledgerKey(entry), entry: JSON.stringify(entry), expiresAt });
   }
 
@@ -183,11 +179,13 @@ export class Table {
     item: Omit<Item, 'format'>,
     condition: Pick<PutCommandInput, 'ConditionExpression' | 'ExpressionAttributeValues'> = {},
   ): Promise<void> {
-    await this.#client.send(new PutCommand({ TableName: this.#name, Item: { ...item, format: FORMAT }, ...condition }));
+    await this.#client.send(
+      new PutCommand({ TableName: this.#name, Item: { ...item, format: formatOf(item.pk) }, ...condition }),
+    );
   }
 
   async putAll(items: readonly Omit<Item, 'format'>[]): Promise<void> {
-    const writes: object[] = items.map((item) => ({ PutRequest: { Item: { ...item, format: FORMAT } } }));
+    const writes: object[] = items.map((item) => ({ PutRequest: { Item: { ...item, format: formatOf(item.pk) } } }));
     while (writes.length > 0) {
       const RequestItems = { [this.#name]: writes.splice(0, MAX_BATCH_WRITE) };
       const { UnprocessedItems } = await this.#client.send(new BatchWriteCommand({ RequestItems }));
@@ -229,7 +227,7 @@ export class Table {
       UpdateExpression: update,
       ConditionExpression: condition,
       ExpressionAttributeNames: { '#format': 'format' },
-      ExpressionAttributeValues: { ...values, ':format': FORMAT },
+      ExpressionAttributeValues: { ...values, ':format': JOURNAL_FORMAT },
     });
     return (await unless(CONDITION_FAILED, this.#client.send(command))) !== undefined;
   }

@@ -10,21 +10,6 @@ export interface Attempt {
   redrives: number;
 }
 
-/** An upgrade that was asked for and has not been seen to end. Written before the call. */
-export interface SentUpgrade {
-  version: string;
-  region: string;
-  /** What RDS upgrades in the same operation. */
-  carries: DatabaseKey[];
-  at: number;
-  /** False until RDS is known to have taken the call. */
-  isAccepted: boolean;
-  /** The version was pending before the call, so its being pending says nothing about the call. */
-  wasQueued?: boolean;
-  /** Who sent it, so that a redrive knows its own. */
-  execution?: string;
-}
-
 /** The custom groups that a database is to end up on, recorded before it loses the one that the request names. */
 export interface PendingGroupChange {
   from: string;
@@ -82,11 +67,7 @@ export interface BlueGreenRecord {
 export interface Journal {
   /** The changes that were sent to AWS, oldest first. */
   readonly sent: readonly SentChange[];
-  readonly upgrades: Readonly<Record<DatabaseKey, SentUpgrade>>;
   readonly pendingGroups: PendingGroups;
-  readonly rebootedAt: Readonly<Record<DatabaseKey, number>>;
-  /** Written before the calls, so that a redrive can report reboots whose replies it never saw. */
-  readonly latestReboots?: { execution: string; keys: readonly DatabaseKey[] };
   readonly snapshot?: SnapshotRecord;
   readonly task?: Launch;
   readonly blueGreen?: BlueGreenRecord;
@@ -98,9 +79,7 @@ export interface Journal {
 
 export const emptyJournal = (): Journal => ({
   sent: [],
-  upgrades: {},
   pendingGroups: {},
-  rebootedAt: {},
   unverified: {},
 });
 

@@ -22,7 +22,7 @@ export type Outcome<Reply> =
   | { is: 'held'; hold: Hold }
   | { is: 'busy'; wait: Waiting }
   /** AWS refused the change for good, or answered "busy" for too long. */
-  | { is: 'refused'; refusal: Refusal; error: RolloutError };
+  | { is: 'refused'; refusal: Refusal; error: RolloutError; wasBusy: boolean };
 
 /**
  * Sends a change. Undefined once AWS has it; otherwise what the step must return, to wait or to plan again.
@@ -137,5 +137,5 @@ function refused<Reply>(change: Change<Reply>, refusal: Refusal, howLong = ''): 
   const advice = change.advice?.(refusal) ?? 'Remove the cause, then start the same request again.';
   const message = `${service} refused${howLong} to ${describe}: ${truncate(refusal.message, REFUSAL_MAX_CHARACTERS)} ${advice}`;
   const name = typeof failsWith === 'function' ? failsWith(refusal) : failsWith;
-  return { is: 'refused', refusal, error: new RolloutError(name, message.trim()) };
+  return { is: 'refused', refusal, wasBusy: howLong !== '', error: new RolloutError(name, message.trim()) };
 }

@@ -31,7 +31,7 @@ export interface Operation {
   /** Operations that must be done first. */
   after: DatabaseKey[];
   /** Cluster members and replicas that RDS upgrades by itself. */
-  carries: DatabaseKey[];
+  alsoChanges: DatabaseKey[];
   groups?: SentGroups;
 }
 
@@ -60,7 +60,7 @@ export function treeAfter(tree: Tree, versionStep: VersionStep): Tree {
   return { ...tree, databases, named: databases.get(tree.named.key) ?? tree.named };
 }
 
-export const upgradedBy = (operation: Operation): DatabaseKey[] => [operation.database, ...operation.carries];
+export const upgradedBy = (operation: Operation): DatabaseKey[] => [operation.database, ...operation.alsoChanges];
 
 class VersionStepPlanner {
   readonly #tree: Tree;
@@ -122,14 +122,14 @@ class VersionStepPlanner {
       role: 'primary',
       isMajor: this.#isMajor(primary),
       after: [],
-      carries: lookUp(databases, named.parts).flatMap((cluster) => this.#behindIn(cluster)),
+      alsoChanges: lookUp(databases, named.parts).flatMap((cluster) => this.#behindIn(cluster)),
     });
   }
 
   /** Plans a database and everything below it. Returns the operations that its source must wait for. */
   #planOwnCall(database: Database): DatabaseKey[] {
-    const carries = this.#behindIn(database).filter((key) => key !== database.key);
-    const after = this.#planReplicas(database, carries);
+    const alsoChanges = this.#behindIn(database).filter((key) => key !== database.key);
+    const after = this.#planReplicas(database, alsoChanges);
     if (!this.#isBehind(database)) return after;
     const role = database.key === primaryOf(this.#tree).key ? 'primary' : 'replica';
     const { key, region } = database;
@@ -139,12 +139,12 @@ class VersionStepPlanner {
       role,
       isMajor: this.#isMajor(database),
       after,
-      carries,
+      alsoChanges,
     });
     return [key];
   }
 
-  #planReplicas(source: Database, carries: DatabaseKey[]): DatabaseKey[] {
+  #planReplicas(source: Database, alsoChanges: DatabaseKey[]): DatabaseKey[] {
     return lookUp(this.#tree.databases, source.replicas).flatMap((replica) => {
       // Another engine has versions of its own, so it matters only while its source moves.
       if (replica.engine !== source.engine && !this.#isBehind(source)) return [];
@@ -155,8 +155,8 @@ class VersionStepPlanner {
         return this.#planOwnCall(replica);
       }
       if (order === 'with-source') {
-        carries.push(...this.#behindIn(replica));
-        return this.#planReplicas(replica, carries);
+        alsoChanges.push(...this.#behindIn(replica));
+        return this.#planReplicas(replica, alsoChanges);
       }
       const outOfStep = isReplicationEnded(replica)
         ? 'its replication is terminated'

@@ -1,5 +1,6 @@
 import { primaryOf } from '../../core/databases/database';
 import { type Journal, keysWithGroupsDue } from '../../core/journal';
+import { openChanges } from '../../core/sent-changes';
 import { sanitize, truncate } from '../../core/text';
 import { nextOpening, type WeeklyWindow } from '../../core/window';
 import { isDueFor } from '../../workflow/verification';
@@ -65,10 +66,10 @@ function windowOf({ ring, tree }: Targeted): WeeklyWindow | undefined {
 
 /** Whether a tree's own journal shows an upgrade that was sent and not seen through, by a fleet or by anyone. */
 export function hasUnfinishedWork({ upgrade }: Ring, journal: Journal): boolean {
-  const { upgrades, unverified, pendingGroups, blueGreen } = journal;
+  const { unverified, pendingGroups, blueGreen } = journal;
   const mayHaveSwitched = blueGreen?.switchover && !blueGreen.switchover.rollbackReportedBy;
   return (
-    Object.keys(upgrades).length > 0 ||
+    openChanges(journal, 'upgrade').length > 0 ||
     Object.values(unverified).some((entry) => isDueFor(upgrade, entry)) ||
     keysWithGroupsDue(pendingGroups).length > 0 ||
     Boolean(mayHaveSwitched || blueGreen?.wasPartial)

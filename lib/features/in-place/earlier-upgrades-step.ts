@@ -2,19 +2,22 @@ import { describeDatabases } from '../../aws/rds-databases';
 import { keyOf } from '../../core/databases/database';
 import { upgradedBy } from '../../core/plan/version-step';
 import { listDatabases, withUpgradeStarted } from '../../core/progress/database-rows';
+import { changesDatabases } from '../../core/request/changes-databases';
+import { openChanges } from '../../core/sent-changes';
+import { hasFailed, isRunning } from '../../workflow/rolling/roll';
 import { adopt } from '../../workflow/send-step';
 import type { EarlierUpgrades } from '../../workflow/state';
 import type { Step } from '../../workflow/step';
 import { rediscover } from '../../workflow/subject-facts';
 import { done, type WorkOutcome } from '../../workflow/work-step';
-import { hasFailed, isRunning, type OperationProgress } from './decisions';
+import type { OperationProgress, SentUpgrade } from './decisions';
 import { earlierOperation } from './earlier-upgrades';
-import { pollUpgrades, waitForUpgrades } from './facts';
 import { upgradeFailure } from './failure-facts';
+import { pollUpgrades, waitForUpgrades } from './watch-step';
 
 /** Follows the upgrades in the journal to their end, so that none is sent twice and no task runs beside one. */
 export async function followEarlierUpgrades(work: EarlierUpgrades, step: Step): Promise<WorkOutcome<EarlierUpgrades>> {
-  const { targetVersion } = step.state.request;
+  const isChanging = changesDatabases(step.state.request);
   const known = step.isRedriven ? undefined : work.operations;
   const found = known ?? (await readFromJournal(step));
   // The poll that sees an upgrade end takes it out of the journal, so the state must have it first.
@@ -36,10 +39,10 @@ export async function followEarlierUpgrades(work: EarlierUpgrades, step: Step): 
     return { ...waitForUpgrades(step, operations, 0), work: { ...work, operations } };
   }
 
-  const seenThrough = targetVersion && operations.find(({ status }) => status === 'done');
+  const seenThrough = isChanging && operations.find(({ status }) => status === 'done');
   if (seenThrough) await adopt(step, { kind: 'upgrade', target: seenThrough.database });
   const failures = operations.filter(hasFailed);
-  if (failures.some(({ status, isSilent }) => status === 'timed-out' || (targetVersion && !isSilent)))
+  if (failures.some(({ status, isSilent }) => status === 'timed-out' || (isChanging && !isSilent)))
     throw await upgradeFailure(step, operations);
   step.warn(...failures.map(({ failure }) => `An earlier rollout's upgrade failed: ${failure}`));
   return done('No upgrade of an earlier rollout is under way.');
@@ -47,30 +50,28 @@ export async function followEarlierUpgrades(work: EarlierUpgrades, step: Step): 
 
 async function readFromJournal(step: Step): Promise<OperationProgress[]> {
   const { aws, state, now } = step;
-  const { upgrades } = (await step.journal()).current;
+  const upgrades = openChanges<SentUpgrade>((await step.journal()).current, 'upgrade');
   const tree = (await rediscover(aws, state))?.tree;
   if (tree) step.record({ databases: listDatabases(tree, undefined, step.progress.databases) });
-  const databases = await describeDatabases(aws, Object.keys(upgrades));
-  return Object.entries(upgrades).map(([key, sent]) =>
-    earlierOperation(
-      key,
-      sent,
-      databases.get(key),
-      tree?.databases.has(key) ? state.request.targetVersion : undefined,
-      now,
-    ),
+  const databases = await describeDatabases(
+    aws,
+    upgrades.map(({ target }) => target),
   );
+  return upgrades.map((sent) => {
+    const wanted = tree?.databases.has(sent.target) ? state.request.targetVersion : undefined;
+    return earlierOperation(sent, databases.get(sent.target), wanted, now);
+  });
 }
 
 /** An abort directly after a call leaves an execution's own upgrade only in the journal. True if there was one. */
 async function recordOwnUpgrades(step: Step): Promise<boolean> {
-  const { upgrades } = (await step.journal()).current;
   const unrecorded = step.progress.databases.filter(({ startedAt }) => !startedAt).map(keyOf);
-  const own = Object.entries(upgrades).filter(
-    ([key, { execution }]) => execution === step.attempt.execution && unrecorded.includes(key),
+  const own = openChanges<SentUpgrade>((await step.journal()).current, 'upgrade').filter(
+    ({ target, execution }) => execution === step.attempt.execution && unrecorded.includes(target),
   );
-  for (const [key, { carries, at }] of own)
-    step.record({ databases: withUpgradeStarted(step.progress.databases, [key, ...carries], at) });
-  if (own[0]) await adopt(step, { kind: 'upgrade', target: own[0][0] });
+  for (const { target, details, at } of own)
+    step.record({
+      databases: withUpgradeStarted(step.progress.databases, [target, ...(details?.alsoChanges ?? [])], at),
+    });
   return own.length > 0;
 }

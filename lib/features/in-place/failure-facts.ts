@@ -6,8 +6,9 @@ import { RolloutError } from '../../core/errors';
 import { logExcerpt } from '../../core/log-excerpt';
 import { upgradedBy } from '../../core/plan/version-step';
 import { truncate } from '../../core/text';
+import { hasFailed } from '../../workflow/rolling/roll';
 import type { Step } from '../../workflow/step';
-import { hasFailed, type OperationProgress } from './decisions';
+import type { OperationProgress } from './decisions';
 import { eventsSince, isFailureEvent } from './verdict';
 
 /** More failures than this are named without their events and logs. */
@@ -31,10 +32,10 @@ export async function upgradeFailure(step: Step, operations: readonly OperationP
 function adviceOn(step: Step, failed: readonly OperationProgress[]): string[] {
   const isBehind = (key: string, version: string): boolean =>
     isBelow(step.progress.databases.find((row) => keyOf(row) === key)?.to ?? version, version);
-  const leftBehind = failed.flatMap(({ database, carries, version }) =>
+  const leftBehind = failed.flatMap(({ database, alsoChanges, version }) =>
     isBehind(database, version) || refOf(database).kind !== 'instance'
       ? []
-      : carries.filter((key) => isBehind(key, version)),
+      : alsoChanges.filter((key) => isBehind(key, version)),
   );
   const advice = ['Nothing more was started.'];
   if (leftBehind.length > 0)

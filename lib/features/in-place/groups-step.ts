@@ -1,5 +1,4 @@
-import { AwsCallError, isBusyRefusal, orRefusal } from '../../aws/call-error';
-import { attachParameterGroup, reboot } from '../../aws/rds-changes';
+import { attachParameterGroup } from '../../aws/rds-changes';
 import { describeDatabases } from '../../aws/rds-databases';
 import { lookUp } from '../../core/databases/database';
 import { describeFailedGroup, FIX_FOR_FAILED_GROUP, isSettling, needsOperator } from '../../core/databases/statuses';
@@ -7,35 +6,52 @@ import { RolloutError } from '../../core/errors';
 import { keysWithGroupsDue } from '../../core/journal';
 import { keptKeys, withReboot } from '../../core/progress/database-rows';
 import { upgradeTimeout } from '../../core/request/defaults';
-import { duration, MINUTE } from '../../core/time';
+import { openChanges, withEnded } from '../../core/sent-changes';
+import { duration } from '../../core/time';
 import { reasonToHold } from '../../workflow/guard-step';
-import { adopt } from '../../workflow/send-step';
+import { REBOOT } from '../../workflow/rolling/reboot-step';
+import { roll } from '../../workflow/rolling/roll-step';
+import { adopt, send } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
+import { GRACE_MS } from '../../workflow/verification';
 import { done, type WorkOutcome } from '../../workflow/work-step';
-import { disruptionBy, type GroupsWork, groupWork, nextReboots, withGroupsApplied } from './pending-groups';
+import { disruptionBy, type GroupsWork, groupWork, rebootsFor, withGroupsApplied } from './pending-groups';
 
-/** How long a database may still read `pending-reboot` after its reboot before that is left to a person. */
-const REBOOT_EFFECT_MS = 10 * MINUTE;
 const ADVICE = 'Remove the cause, then start the same request again.';
+
+/** A database that still reads `pending-reboot` after its reboot is left to a person, with a warning. */
+const REBOOT_FOR_GROUPS = { ...REBOOT, isCheckedAfterwards: true };
 
 /** Attaches the groups that RDS dropped, then reboots where a group of this rollout is not yet in force. */
 export async function applyGroups(item: GroupsWork, step: Step): Promise<WorkOutcome<GroupsWork>> {
+  const { reboots, ...rest } = item;
+  const rebooting = reboots && (await roll(REBOOT_FOR_GROUPS, reboots, step));
+  if (rebooting) return { ...rebooting, work: { ...rest, reboots: rebooting.work } };
+  if (reboots) step.resetTimer('groups');
+  return { work: rest, ...(await applyWhatIsLeft(rest, step)) };
+}
+
+async function applyWhatIsLeft(item: GroupsWork, step: Step): Promise<WorkOutcome<GroupsWork>> {
   const { aws, now } = step;
   const held = await step.journal();
-  const { pendingGroups, rebootedAt, latestReboots } = held.current;
+  const { pendingGroups } = held.current;
+  const sent = openChanges(held.current, 'reboot');
+  const accepted = sent.filter(({ isAccepted }) => isAccepted);
   const kept = keptKeys(step.progress.databases);
   const due = keysWithGroupsDue(pendingGroups).filter((key) => kept.includes(key));
   if (due.length === 0) return done('No parameter group is waiting to be applied.');
   const databases = await describeDatabases(aws, kept);
   const work = groupWork(pendingGroups, lookUp(databases, due));
-  const involved = lookUp(databases, [...new Set([...due, ...work.reboot, ...Object.keys(rebootedAt)])]);
+  const involved = lookUp(databases, [...new Set([...due, ...work.reboot, ...accepted.map(({ target }) => target)])]);
 
   // The step that sent a reboot may have lost RDS's reply, or its own result.
-  const sent = latestReboots?.execution === step.attempt.execution ? latestReboots.keys : [];
+  const own = sent.filter(({ execution }) => execution === step.attempt.execution);
   for (const { key, status, partOf } of databases.values()) {
     const isUnderWay = status === 'rebooting' && due.some((dueKey) => dueKey === key || dueKey === partOf);
-    const hasEnded = sent.includes(key) && !work.reboot.includes(key);
-    if (isUnderWay || hasEnded || (rebootedAt[key] ?? 0) >= step.state.plannedAt) {
+    const wasRebooted = own.some(
+      ({ target, isAccepted }) => target === key && (isAccepted || !work.reboot.includes(key)),
+    );
+    if (isUnderWay || wasRebooted) {
       await adopt(step, { kind: 'reboot', target: key });
       step.record({ databases: withReboot(step.progress.databases, key) });
     }
@@ -57,52 +73,46 @@ export async function applyGroups(item: GroupsWork, step: Step): Promise<WorkOut
       'UpgradeFailed',
       `${step.label(misconfigured.key)} has ${describeFailedGroup(misconfigured)}. ${FIX_FOR_FAILED_GROUP}`,
     );
-  const rebooted = work.reboot.filter((key) => key in rebootedAt);
-  if (rebooted.some((key) => now - (rebootedAt[key] ?? 0) < REBOOT_EFFECT_MS))
-    return wait(step, `Rebooting ${step.label(...rebooted)}.`);
+  const withoutEffect = accepted.filter(({ target }) => work.reboot.includes(target));
+  const rebooted = withoutEffect.map(({ target }) => target);
+  if (withoutEffect.some(({ at }) => now - at < GRACE_MS)) return wait(step, `Rebooting ${step.label(...rebooted)}.`);
 
   const toReboot = work.reboot.filter((key) => !rebooted.includes(key));
   const disruption = disruptionBy({ ...work, reboot: toReboot }, item);
   if (!disruption) {
     if (rebooted.length > 0)
       step.warn(`${step.label(...rebooted)} still shows pending-reboot after a reboot. Check its parameter group.`);
-    await held.update({ pendingGroups: withGroupsApplied(pendingGroups, due, databases), rebootedAt: {} });
+    await held.update({
+      pendingGroups: withGroupsApplied(pendingGroups, due, databases),
+      sent: withEnded(held.current, ['reboot']),
+    });
     return done('The parameter groups are in force.');
   }
   const hold = await reasonToHold(step, disruption);
   if (hold instanceof Error) throw hold;
   if (hold) return hold;
 
-  if (work.attach.length > 0) {
-    for (const { database, group } of work.attach) await change(step, attachParameterGroup(aws, database.key, group));
-    return wait(
-      step,
-      `Attaching the parameter groups of ${step.label(...work.attach.map(({ database }) => database.key))}.`,
-    );
+  if (work.attach.length === 0)
+    return applyGroups({ ...item, reboots: rebootsFor(toReboot, step.progress.databases, databases, item) }, step);
+  for (const { database, group } of work.attach) {
+    const notSent = await send(step, {
+      kind: 'attach-group',
+      target: database.key,
+      describe: `attach the parameter group ${group} to ${step.label(database.key)}`,
+      disrupts: disruption,
+      call: (to) => attachParameterGroup(to, database.key, group),
+      isBusyExplained: database.status !== 'available',
+      failsWith: 'UpgradeFailed',
+    });
+    if (notSent) return notSent;
   }
-  const batch = nextReboots(toReboot, step.progress.databases, databases, item.atOnce);
-  await held.update({ latestReboots: { execution: step.attempt.execution, keys: batch } });
-  for (const key of batch) {
-    if (!(await change(step, reboot(aws, key)))) continue;
-    await held.update({ rebootedAt: { ...held.current.rebootedAt, [key]: now } });
-    step.record({ databases: withReboot(step.progress.databases, key) });
-    step.resetTimer('groups');
-  }
-  return wait(step, `Rebooting ${step.label(...batch)}.`, work.reboot.length / batch.length);
+  const names = step.label(...work.attach.map(({ database }) => database.key));
+  return wait(step, `Attaching the parameter groups of ${names}.`);
 }
 
-/** False if RDS is busy with that database, in which case the next poll tries again. */
-async function change(step: Step, call: Promise<unknown>): Promise<boolean> {
-  const reply = await orRefusal(call);
-  if (reply instanceof AwsCallError && !isBusyRefusal(reply))
-    throw new RolloutError('UpgradeFailed', `${reply.message} ${ADVICE}`);
-  await adopt(step, { kind: 'reboot', target: 'groups' });
-  return !(reply instanceof AwsCallError);
-}
-
-function wait(step: Step, summary: string, laterWaits = 0): Waiting {
+function wait(step: Step, summary: string): Waiting {
   const limitMs = upgradeTimeout(step.state.request);
-  const waiting = step.waitUpTo('groups', limitMs, summary, { laterWaits });
+  const waiting = step.waitUpTo('groups', limitMs, summary);
   if (waiting) return waiting;
   throw new RolloutError(
     'UpgradeTimedOut',

@@ -5,11 +5,14 @@ import type { PendingGroupChange, PendingGroups } from '../../core/journal';
 import { type Operation, upgradedBy } from '../../core/plan/version-step';
 import type { DatabaseResult } from '../../core/result';
 import type { Disruption } from '../../workflow/planning/draft';
+import type { Roll } from '../../workflow/rolling/roll';
 
 export interface GroupsWork {
   atOnce: number;
   /** The database that takes the writes, with its members. */
   primary: DatabaseKey[];
+  /** Set while databases are being rebooted. */
+  reboots?: Roll;
 }
 
 /** Rewrites each change of some databases. One that becomes undefined is dropped. */
@@ -116,19 +119,24 @@ export function disruptionBy({ attach, reboot }: GroupWork, { primary }: GroupsW
   return keys.some((key) => primary.includes(key)) ? 'primary' : 'replica';
 }
 
-/** The reboots to do next: the deepest replicas first, and in a cluster the readers before the writer. */
-export function nextReboots(
+/** The deepest replicas are rebooted first, and in a cluster the readers before the writer. */
+export function rebootsFor(
   pending: readonly DatabaseKey[],
   rows: readonly DatabaseResult[],
   databases: Databases,
-  atOnce: number,
-): DatabaseKey[] {
-  const rankOf = (key: DatabaseKey): number => {
+  { atOnce, primary }: GroupsWork,
+): Roll {
+  const stageOf = (key: DatabaseKey): number => {
     const cluster = databases.get(databases.get(key)?.partOf ?? '');
     const unit = cluster?.kind === 'cluster' ? cluster.key : key;
     const depth = rows.find((row) => keyOf(row) === unit)?.depth ?? 0;
-    return 2 * depth + (unit !== key && cluster?.writer !== key ? 1 : 0);
+    return -2 * depth - (unit !== key && cluster?.writer !== key ? 1 : 0);
   };
-  const top = Math.max(...pending.map(rankOf));
-  return pending.filter((key) => rankOf(key) === top).slice(0, atOnce);
+  const operations = pending.map((database) => ({
+    database,
+    role: primary.includes(database) ? ('primary' as const) : ('replica' as const),
+    stage: stageOf(database),
+    status: 'waiting' as const,
+  }));
+  return { operations, atOnce, laterWaits: 0 };
 }

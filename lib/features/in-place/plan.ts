@@ -6,6 +6,7 @@ import { groupsToSend } from '../../core/plan/groups-to-send';
 import type { VersionStep } from '../../core/plan/version-step';
 import { replicasAtOnce } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
+import { openChanges } from '../../core/sent-changes';
 import { pluralize } from '../../core/text';
 import type { Draft, PlanContext, PlannedUpgrade, Strategy } from '../../workflow/planning/draft';
 import { hasUnfinishedUpgrade, PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
@@ -17,8 +18,8 @@ import { disruptionBy, type GroupsWork, groupWork } from './pending-groups';
 
 const IN_PLACE: Strategy = { name: 'in-place', outage: "the primary's upgrade", heldByWindow: 'Upgrades start' };
 
-export function findEarlierUpgrades({ upgrades }: Journal, _: Subject, now: number): Work {
-  return Object.keys(upgrades).length > 0 ? { earlierUpgrades: { foundAt: now } } : {};
+export function findEarlierUpgrades(journal: Journal, _: Subject, now: number): Work {
+  return openChanges(journal, 'upgrade').length > 0 ? { earlierUpgrades: { foundAt: now } } : {};
 }
 
 /** An upgrade that every database took is given its groups and verified before the next one, under any strategy. */

@@ -42,7 +42,7 @@ export const startWatch = (sentAt: number): Watch => ({
 
 export interface Observation {
   version: string;
-  /** The database that took the call, then those that it carries. */
+  /** The database that took the call, then those that RDS upgrades with it. */
   keys: readonly DatabaseKey[];
   databases: Databases;
   events: readonly RdsEvent[];

@@ -219,7 +219,7 @@ export async function keepWatching(turn: Turn, launched: Launch): Promise<TaskWa
 async function conclude(turn: Turn, launched: Launch, outcome: TaskOutcome, endedAt: number): Promise<undefined> {
   // An adopted task may have stopped a moment before the plan, which still saw it running.
   const entry = recordOutcome(await readEntry(turn), launched, outcome, Math.max(endedAt, turn.work.notBefore));
-  await turn.step.table.writeLedgerEntry(launched.ledgerId, entry);
+  await turn.step.table.writeLedgerEntry(launched.ledgerId, entry, turn.step.state.subject.copy !== undefined);
   // One that ECS does not show may still be running, so the next rollout looks for it again.
   if (outcome.is !== 'unknown') await (await journalOf(turn)).update({ task: undefined });
   return undefined;

@@ -4,6 +4,7 @@ import { hasBegunUpgrading } from '../../core/progress/database-rows';
 import { type Progress, planWithin } from '../../core/progress/progress';
 import { resultOf } from '../../core/progress/summary';
 import type { RolloutResult } from '../../core/result';
+import { openChanges } from '../../core/sent-changes';
 import { entryAfter } from '../../core/tasks/earlier-task';
 import { type Launch, type Ledger, ledgerKey } from '../../core/tasks/ledger';
 import { MISSING_TOLERANCE_MS } from '../../core/tasks/outcome';
@@ -84,7 +85,11 @@ async function recordEarlierTasks(step: Step): Promise<Launch[] | Waiting> {
     }
     if (task.is === 'ended') {
       const entry = (await step.table.readLedger(launch.ledgerId)).get(ledgerKey(launch));
-      await step.table.writeLedgerEntry(launch.ledgerId, entryAfter(entry, task));
+      await step.table.writeLedgerEntry(
+        launch.ledgerId,
+        entryAfter(entry, task),
+        step.state.subject.copy !== undefined,
+      );
     } else {
       running.push(launch);
     }
@@ -93,10 +98,10 @@ async function recordEarlierTasks(step: Step): Promise<Launch[] | Waiting> {
   return running;
 }
 
-function lastDisruptionIn({ databases }: Progress, { rebootedAt }: Journal): number | undefined {
+function lastDisruptionIn({ databases }: Progress, journal: Journal): number | undefined {
   const times = [
     ...databases.flatMap(({ finishedAt }) => (finishedAt ? Date.parse(finishedAt) : [])),
-    ...Object.values(rebootedAt),
+    ...openChanges(journal, 'reboot').map(({ at }) => at),
   ];
   return times.length > 0 ? Math.max(...times) : undefined;
 }

@@ -16,8 +16,8 @@ function plan(root, rung, pinned) {
 const callsOf = ({ versionSteps }) =>
   versionSteps.flatMap(({ operations }) =>
     operations.map(
-      ({ database, carries, after }) =>
-        `${[database, ...carries].map(id).join('+')}${after.length > 0 ? ` after ${after.map(id)}` : ''}`,
+      ({ database, alsoChanges, after }) =>
+        `${[database, ...alsoChanges].map(id).join('+')}${after.length > 0 ? ` after ${after.map(id)}` : ''}`,
     ),
   );
 

@@ -238,7 +238,7 @@ describe("a tree's record", () => {
   const lagUnproved = { unverified: { app: { health: false, lag: true } } };
   test.each([
     ['nothing', {}, {}, false],
-    ['an upgrade that was sent', { upgrades: { app: {} } }, {}, true],
+    ['an upgrade that was sent', { sent: [{ kind: 'upgrade', target: 'app', isOpen: true }] }, {}, true],
     ['unproved lag, in a ring that limits it', lagUnproved, { maxReplicaLagSeconds: 0 }, true],
     ['unproved lag, in a ring that does not', lagUnproved, {}, false],
     ['a switchover that nobody saw end', { blueGreen: { switchover: { at: 1 } } }, {}, true],

@@ -3,14 +3,15 @@ import { describeDatabases } from '../../aws/rds-databases';
 import { describeEvents } from '../../aws/rds-events';
 import { type Databases, lookUp, refOf } from '../../core/databases/database';
 import { isBelow } from '../../core/databases/versions';
-import { without } from '../../core/journal';
 import { upgradedBy } from '../../core/plan/version-step';
 import { withUpgradeEnded, withVersions } from '../../core/progress/database-rows';
 import { upgradeTimeout } from '../../core/request/defaults';
+import { withEnded } from '../../core/sent-changes';
 import { formatList, truncate } from '../../core/text';
 import { duration, MINUTE, SECOND } from '../../core/time';
+import { hasFailed, isRunning } from '../../workflow/rolling/roll';
 import type { Step, Waiting } from '../../workflow/step';
-import { hasFailed, isRunning, type OperationProgress, type RunningOperation } from './decisions';
+import type { OperationProgress, RunningOperation } from './decisions';
 import { REMEMBER_SILENT_UPGRADE_MS } from './earlier-upgrades';
 import { withGroupsNotDue } from './pending-groups';
 import { judge, needsEvents } from './verdict';
@@ -81,12 +82,12 @@ async function recordEnd(step: Step, operation: OperationProgress, databases: Da
   const keys = upgradedBy(operation);
   const status = operation.status === 'done' ? 'upgraded' : 'failed';
   step.record({ databases: withUpgradeEnded(step.progress.databases, keys, status, step.now) });
-  // One that may yet begin stays in the journal, so that the next rollout waits for it.
+  // An upgrade that may yet begin stays in the journal, so that the next rollout waits for it.
   if (operation.isSilent && step.now - (operation.watch?.sentAt ?? 0) < REMEMBER_SILENT_UPGRADE_MS) return;
   const held = await step.journal();
   const behind = lookUp(databases, keys).filter(({ version }) => isBelow(version, operation.version));
   await held.update({
-    upgrades: without(held.current.upgrades, [operation.database]),
+    sent: withEnded(held.current, ['upgrade'], operation.database),
     pendingGroups: withGroupsNotDue(
       held.current.pendingGroups,
       behind.map(({ key }) => key),

@@ -1,0 +1,60 @@
+import { describeDatabases } from '../../aws/rds-databases';
+import { lookUp } from '../../core/databases/database';
+import { RolloutError } from '../../core/errors';
+import { keptKeys } from '../../core/progress/database-rows';
+import { upgradeTimeout } from '../../core/request/defaults';
+import { withEnded } from '../../core/sent-changes';
+import { duration } from '../../core/time';
+import type { Step } from '../step';
+import { GRACE_MS } from '../verification';
+import type { Judge, Reason } from './reason';
+import { failed, hasFailed, isRunning, judgeByStatus, keysOf, type Turn } from './roll';
+
+/** The judge of a reason that has none of its own. */
+export function statusJudge<T extends Turn>(reason: Reason<T>): Judge<T> {
+  return {
+    poll: (step, turns) => poll(reason, step, turns),
+    wait(step, turns, laterWaits) {
+      const running = turns.filter(isRunning);
+      const waitedMs = step.now - Math.min(...running.map(({ watch }) => watch.sentAt));
+      const summary = `${reason.words.doing} ${step.label(...running.map(({ database }) => database))}.`;
+      return step.again(summary, { waitedMs, leftMs: upgradeTimeout(step.state.request) - waitedMs, laterWaits });
+    },
+    async failure(_, turns) {
+      const failures = turns.filter(hasFailed);
+      const name = failures.every(({ status }) => status === 'timed-out') ? 'UpgradeTimedOut' : 'UpgradeFailed';
+      const advice = 'Nothing more was started. Remove the cause, then start the same request again.';
+      return new RolloutError(name, [...failures.map(({ failure }) => failure), advice].join('\n'));
+    },
+  };
+}
+
+async function poll<T extends Turn>(reason: Reason<T>, step: Step, turns: readonly T[]): Promise<T[]> {
+  if (!turns.some(isRunning)) return [...turns];
+  const databases = await describeDatabases(step.aws, keptKeys(step.progress.databases));
+  const { noun } = reason.words;
+  const polled: T[] = [];
+  for (const turn of turns) {
+    if (!isRunning(turn)) {
+      polled.push(turn);
+      continue;
+    }
+    const label = step.label(turn.database);
+    const lead = databases.get(turn.database);
+    const verdict = judgeByStatus(turn, {
+      own: lookUp(databases, keysOf(turn)),
+      isDone: lead !== undefined && reason.isDone(lead, turn, databases),
+      ...{ label, noun, limitMs: upgradeTimeout(step.state.request), now: step.now },
+    });
+    const withoutEffect: T = reason.isCheckedAfterwards
+      ? { ...turn, status: 'done', watch: undefined }
+      : failed(turn, `RDS shows no effect of the ${noun} of ${label} after ${duration(GRACE_MS)}.`);
+    const judged = verdict === 'no-effect' ? withoutEffect : verdict;
+    polled.push(judged);
+    // A change that timed out may still be under way, so its entry stays open for the next rollout.
+    if (reason.isCheckedAfterwards || (judged.status !== 'done' && judged.status !== 'failed')) continue;
+    const held = await step.journal();
+    await held.update({ sent: withEnded(held.current, [reason.kind], turn.database) });
+  }
+  return polled;
+}
