@@ -29,7 +29,7 @@ const restore = defineStep<Planned, Partial<Planned>>(async (step) => {
   const waitedMs = step.waited('restore');
   // The copy's name is this execution's alone, so nobody else can hold its lock.
   const lockId = lockIdOf(step, spec);
-  if (!step.progress.trial) await step.table.takeLock(lockId, step.attempt.execution, undefined);
+  if (!step.progress.trial) await step.table.takeLock(lockId, step.attempt.execution, undefined, true);
   const asked = findSent((await step.journal(lockId)).current, { kind: 'restore', target: spec.id });
   record(step, spec, asked?.isAccepted === true);
   const stop = await step.stopRequest();
