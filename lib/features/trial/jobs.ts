@@ -16,7 +16,7 @@ export function groupsOfCopy({ original }: CopySpec, upgrade: PlannedUpgrade | u
   const { region, kind, parameterGroup, members } = original;
   const later = (upgrade?.upgradePath.versionSteps ?? [])
     .flatMap(({ operations }) => operations)
-    .filter(({ database, carries }) => [database, ...carries].includes(keyOf(original)))
+    .filter(({ database, alsoChanges }) => [database, ...alsoChanges].includes(keyOf(original)))
     .map(({ groups }) => groups);
   const named = (type: ParameterGroupRef['type'], names: (string | undefined)[]): ParameterGroupRef[] =>
     [...new Set(names)].flatMap((name) => (name && !isDefaultGroup(name) ? { type, region, name } : []));
