@@ -37,14 +37,18 @@ function hasContent(value: unknown): boolean {
   return Object.values(value).some(hasContent);
 }
 
+/** RDS applies these as soon as it can, whatever `ApplyImmediately` said, so an upgrade does not set them off. */
+const APPLIED_WITHOUT_WINDOW = ['MasterUserPassword', 'PendingCloudwatchLogsExports', 'Port'];
+
 function pendingOf({
-  EngineVersion,
-  ...others
-}: {
-  EngineVersion?: string;
-} = {}): Pick<Database, 'pendingVersion' | 'pendingChanges'> {
+  PendingModifiedValues: { EngineVersion, ...others } = {},
+  BackupRetentionPeriod,
+}: DBInstance | DBCluster): Pick<Database, 'pendingVersion' | 'pendingChanges'> {
+  // Only switching backups on or off waits for the maintenance window.
+  const keepsBackups = Boolean(BackupRetentionPeriod && others.BackupRetentionPeriod);
+  const notQueued = [...APPLIED_WITHOUT_WINDOW, ...(keepsBackups ? ['BackupRetentionPeriod'] : [])];
   const pendingChanges = Object.entries(others)
-    .filter(([, value]) => hasContent(value))
+    .filter(([name, value]) => hasContent(value) && !notQueued.includes(name))
     .map(([name]) => name);
   return { pendingVersion: EngineVersion, pendingChanges };
 }
@@ -56,14 +60,16 @@ function replicationOf(infos: DBInstance['StatusInfos']): Database['replication'
 
 function policiesOf({
   TagList = [],
+  CopyTagsToSnapshot,
   AutoMinorVersionUpgrade,
   EngineLifecycleSupport,
-}: Pick<DBInstance, 'TagList' | 'AutoMinorVersionUpgrade' | 'EngineLifecycleSupport'>): Pick<
+}: Pick<DBInstance, 'TagList' | 'CopyTagsToSnapshot' | 'AutoMinorVersionUpgrade' | 'EngineLifecycleSupport'>): Pick<
   Database,
-  'tags' | 'hasAutomaticMinors' | 'isExtendedSupportDisabled'
+  'tags' | 'copiesTagsToSnapshots' | 'hasAutomaticMinors' | 'isExtendedSupportDisabled'
 > {
   return {
     tags: fromTagList(TagList),
+    copiesTagsToSnapshots: CopyTagsToSnapshot,
     hasAutomaticMinors: AutoMinorVersionUpgrade,
     isExtendedSupportDisabled: EngineLifecycleSupport?.endsWith('-disabled'),
   };
@@ -90,7 +96,7 @@ export function fromInstance(instance: DBInstance, region: string): Database {
     createdAt: instance.InstanceCreateTime?.getTime(),
     ...policiesOf(instance),
     maintenanceWindow: instance.PreferredMaintenanceWindow,
-    ...pendingOf(instance.PendingModifiedValues),
+    ...pendingOf(instance),
     replication: replicationOf(instance.StatusInfos),
     groups: {
       parameter: parameter?.DBParameterGroupName
@@ -135,7 +141,7 @@ export function fromCluster(cluster: DBCluster, region: string): Database {
     createdAt: cluster.ClusterCreateTime?.getTime(),
     ...policiesOf(cluster),
     maintenanceWindow: cluster.PreferredMaintenanceWindow,
-    ...pendingOf(cluster.PendingModifiedValues),
+    ...pendingOf(cluster),
     replication: replicationOf(cluster.StatusInfos),
     groups: {
       parameter: cluster.DBClusterParameterGroup ? { name: cluster.DBClusterParameterGroup, status } : undefined,

@@ -6,21 +6,16 @@ import {
   RDSClient,
 } from '@aws-sdk/client-rds';
 import { refOf } from '../core/databases/database';
+import type { Tags } from '../core/databases/tags';
 import type { SnapshotRecord } from '../core/journal';
 import { unless } from './call-error';
 import type { Aws } from './clients';
+import { toTagList } from './tags';
 
-export function createSnapshot(
-  aws: Aws,
-  { database, name, target }: SnapshotRecord,
-  executionName: string,
-): Promise<unknown> {
+export function createSnapshot(aws: Aws, { database, name }: SnapshotRecord, tags: Tags): Promise<unknown> {
   const { region, kind, id } = refOf(database);
   const rds = aws.client(RDSClient, region);
-  const Tags = [
-    { Key: 'rds-rollout:execution', Value: executionName.replace(/[^\w.:/=+@-]/g, '-') },
-    { Key: 'rds-rollout:target-version', Value: target },
-  ];
+  const Tags = toTagList(tags);
   return kind === 'cluster'
     ? rds.send(new CreateDBClusterSnapshotCommand({ DBClusterIdentifier: id, DBClusterSnapshotIdentifier: name, Tags }))
     : rds.send(new CreateDBSnapshotCommand({ DBInstanceIdentifier: id, DBSnapshotIdentifier: name, Tags }));

@@ -127,7 +127,6 @@ export class RdsRollout extends Construct {
           ...switches,
           roles,
           showTaskLogs: taskLogGroups.length > 0,
-          readsOrigin: true,
         };
         return jsonWithTokens(Stack.of(this), { ...known, presets });
       },

@@ -88,8 +88,6 @@ export function switchesIn(given: Switches): Required<Switches> {
 export interface Settings extends AllowLists, AllowedTags, Switches {
   readonly roles: readonly AssumableRole[];
   readonly showTaskLogs: boolean;
-  /** Release 0.1 lacks this, and refuses a request that has `origin`. */
-  readonly readsOrigin?: boolean;
 }
 
 /** Matches as IAM does, so that what it would deny halfway is refused at the start. */

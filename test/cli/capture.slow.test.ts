@@ -50,14 +50,14 @@ test.each([
     /global_db_rpo set to 20/,
   ],
   [
-    'a class that is not offered, a pending password and a missing ECS cluster',
+    'a class that is not offered, a queued change and a missing ECS cluster',
     estateOf(
-      { ...PAIR, fields: { PendingModifiedValues: { MasterUserPassword: 'x' } } },
+      { ...PAIR, fields: { PendingModifiedValues: { MultiAZ: true } } },
       {},
       { OrderableDBInstanceOptions: [CLASS], clusters: [{ clusterArn: `arn:aws:ecs:us-east-2:${ACCOUNT}:cluster/b` }] },
     ),
     { database: 'app', targetVersion: '16.15', ...WITH_TASKS },
-    /^(?=.*db\.m6g\.large)(?=.*MasterUserPassword)(?=.*ECS cluster app does not exist)/,
+    /^(?=.*db\.m6g\.large)(?=.*MultiAZ)(?=.*ECS cluster app does not exist)/,
   ],
 ])('what it captures rehearses to the same plan: %s', async (_, estate, request, telling) => {
   const { run, json } = await served(estate);

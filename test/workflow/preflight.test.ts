@@ -56,10 +56,35 @@ test.each([
   ['the target is what is queued', { EngineVersion: '16.15' }, []],
   ['the queued change is accepted', { AllocatedStorage: 500 }, ['pending-changes']],
   ['the queue holds only empty lists', { PendingCloudwatchLogsExports: { LogTypesToEnable: [] } }, []],
+  [
+    'RDS is applying values by itself',
+    {
+      MasterUserPassword: '****',
+      BackupRetentionPeriod: 14,
+      PendingCloudwatchLogsExports: { LogTypesToEnable: ['upgrade'] },
+    },
+    [],
+  ],
 ])('it goes ahead when %s', async (_name, PendingModifiedValues, accept) => {
   const { stage } = await rollout(estateOf(pair({ PendingModifiedValues })), { ...MINOR, accept });
 
   expect(changes(stage)).toEqual(['read@16.15', 'app@16.15']);
+});
+
+test('switching backups off is a queued change, and a new password beside it is not', async () => {
+  const PendingModifiedValues = { MasterUserPassword: '****', BackupRetentionPeriod: 0 };
+
+  expect(await refusalOf(estateOf(pair({ PendingModifiedValues })), MINOR)).toContain(
+    'app has a change of BackupRetentionPeriod queued',
+  );
+});
+
+test("a rollout's snapshot has the database's tags", async () => {
+  const team = { Key: 'team', Value: 'shop' };
+  const estate = estateOf({ id: 'app', fields: { CopyTagsToSnapshot: true, TagList: [team] } });
+  const { stage } = await rollout(estate, { ...MINOR, snapshot: true });
+
+  expect(stage.model.describeEstate().DBSnapshots[0].TagList).toContainEqual(team);
 });
 
 test('a passing status is waited out, up to the deadline', async () => {

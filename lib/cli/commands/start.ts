@@ -43,7 +43,7 @@ export async function startRequest(
   if (running) return attach(session, options, { executionArn: running, isJoined: true });
 
   const context = { session, deployment, settings: await settingsOf(deployment), unchecked: [] };
-  const origin = context.settings.readsOrigin ? { by: session.caller, ...retry } : undefined;
+  const origin = { by: session.caller, ...retry };
   let plan = await makePlan(context, isRecord(request) ? { ...request, origin } : request);
   for (;;) {
     print(describePlan(plan, session.caller), narration(options));

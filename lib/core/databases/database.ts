@@ -34,6 +34,7 @@ export interface Database extends DatabaseRef {
   hasBackups: boolean;
   createdAt?: number;
   tags: Readonly<Record<string, string>>;
+  copiesTagsToSnapshots?: boolean;
   /** RDS may apply a minor by itself, in the maintenance window. */
   hasAutomaticMinors?: boolean;
   /** RDS then forces a major when standard support ends, and charges nothing. */

@@ -7,6 +7,7 @@ import { deleteDatabase, deleteDeployment, deleteSnapshot } from '../../aws/rds-
 import { listSnapshots } from '../../aws/rds-snapshot-listing';
 import { createSnapshot } from '../../aws/rds-snapshots';
 import { type Database, keyOf } from '../../core/databases/database';
+import { snapshotTags } from '../../core/databases/snapshot-tags';
 import { isBusy } from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
 import type { Deletion } from './deletions';
@@ -59,6 +60,7 @@ async function takeSnapshot(aws: Aws, database: Database, name: string): Promise
   if (status === 'failed')
     throw new RolloutError('SnapshotFailed', `Snapshot ${name} failed, so ${id} is not deleted.`);
   const record = { name, database: key, resourceId, target: version, startedAt: Date.now() };
-  if (!status) await whenFree(aws, database, () => unless(/AlreadyExists/, createSnapshot(aws, record, 'cleanup')));
+  const { tags } = snapshotTags(database, 'cleanup', version);
+  if (!status) await whenFree(aws, database, () => unless(/AlreadyExists/, createSnapshot(aws, record, tags)));
   return status === 'available';
 }

@@ -1,22 +1,22 @@
 import { describeDatabases } from '../../aws/rds-databases';
 import { createSnapshot, snapshotStatus } from '../../aws/rds-snapshots';
 import { executionName } from '../../core/arn';
+import { snapshotTags } from '../../core/databases/snapshot-tags';
 import { isSettling } from '../../core/databases/statuses';
+import type { Tags } from '../../core/databases/tags';
 import { RolloutError } from '../../core/errors';
 import type { SnapshotRecord } from '../../core/journal';
 import { upgradeTimeout } from '../../core/request/defaults';
 import { duration } from '../../core/time';
 import type { Change } from '../../workflow/change';
 import { send } from '../../workflow/send-step';
-import type { Work } from '../../workflow/state';
 import type { Step } from '../../workflow/step';
 import { databaseNotFound } from '../../workflow/subject-facts';
 import { defineWork, donePreparing, type WorkOutcome } from '../../workflow/work-step';
 import { isSnapshotFor, isUnderWay, judgeSnapshot, snapshotName } from './decisions';
+import type { SnapshotWork } from './plan';
 
 const NO_SNAPSHOT = 'With no snapshot there is no upgrade. Remove the cause, then start the same request again.';
-
-type SnapshotWork = NonNullable<Work['snapshot']>;
 
 async function takeSnapshot(work: SnapshotWork, step: Step): Promise<WorkOutcome<SnapshotWork>> {
   const { aws, now } = step;
@@ -52,9 +52,11 @@ async function takeSnapshot(work: SnapshotWork, step: Step): Promise<WorkOutcome
     record && verdict === 'ask-again'
       ? record
       : { name, database: database.key, resourceId: database.resourceId, target, startedAt: now };
-  const busy = await send(step, { ...snapshotChange(step, wanted), isBusyExplained: isSettling(database) });
+  const { tags, leftOut } = snapshotTags(database, executionName(step.attempt.execution), target);
+  const busy = await send(step, { ...snapshotChange(step, wanted, tags), isBusyExplained: isSettling(database) });
   if (busy) return busy;
   step.resetTimer('asking');
+  step.warn(...leftOut.map((key) => `Snapshot ${wanted.name} has no room for the tag ${key} of ${database.id}.`));
   return wait(step, work, wanted.name);
 }
 
@@ -74,13 +76,13 @@ async function wait(step: Step, work: SnapshotWork, name: string): Promise<WorkO
 }
 
 /** The name is recorded before the call, so that a repeat asks for the same snapshot. */
-function snapshotChange(step: Step, record: SnapshotRecord): Omit<Change, 'disrupts'> {
+function snapshotChange(step: Step, record: SnapshotRecord, tags: Tags): Omit<Change, 'disrupts'> {
   return {
     kind: 'snapshot',
     target: record.database,
     describe: `take a snapshot of ${step.label(record.database)}`,
     records: { snapshot: record },
-    call: (aws) => createSnapshot(aws, record, executionName(step.attempt.execution)),
+    call: (aws) => createSnapshot(aws, record, tags),
     alreadyTakenCodes: /AlreadyExists/,
     failsWith: 'SnapshotFailed',
     advice: ({ code }) =>

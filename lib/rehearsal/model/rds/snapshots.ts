@@ -8,7 +8,7 @@ import { rdsArn } from './lifecycle';
 import { filtered, page } from './listing';
 import type { Rds } from './rds';
 import type { SnapshotCollection, SnapshotData } from './snapshot-collection';
-import { checkTags } from './tags';
+import { checkTags, userTags } from './tags';
 
 /** Adds a manual snapshot of a database as it is now. */
 function add<Data extends SnapshotData>(
@@ -36,6 +36,8 @@ function take<Data extends SnapshotData>(
 ): Data {
   all.requireFreeName(name, source);
   checkTags(data.TagList);
+  // One tag in the call is enough to keep all of the database's own off the snapshot.
+  if (!data.TagList?.length && source.data.CopyTagsToSnapshot) data.TagList = userTags(source.data.TagList);
   requireIdle(source);
   all.requireRoom(source);
   add(rds, source, all, name, Object.assign(data, { Status: 'creating', PercentProgress: 0 }));

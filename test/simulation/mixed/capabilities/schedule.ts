@@ -5,5 +5,5 @@ export function add({ request, errors }, { chance }) {
   if (!chance(0.2)) return;
   const arn = `arn:aws:scheduler:${REGION}:${ACCOUNT}:schedule/default/weekly`;
   request.schedule = { arn, time: NOW, ...(chance(0.4) && { runTasks: true }) };
-  errors.push('ScheduleLate');
+  errors.push('ScheduleLate', 'PreflightFailed');
 }
