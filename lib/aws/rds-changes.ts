@@ -8,13 +8,18 @@ import {
 } from '@aws-sdk/client-rds';
 import { type DatabaseKey, type DatabaseRef, refOf } from '../core/databases/database';
 import type { Operation } from '../core/plan/version-step';
+import { AwsCallError, orRefusal } from './call-error';
 import type { Aws } from './clients';
 
-export function sendUpgrade(
-  aws: Aws,
-  { database, region, isMajor, groups }: Pick<Operation, 'database' | 'region' | 'isMajor' | 'groups'>,
-  version: string,
-): Promise<unknown> {
+type Upgrade = Pick<Operation, 'database' | 'region' | 'isMajor' | 'groups'>;
+
+/** Nothing is left to modify only if RDS has taken the same call before, as it has when the first reply was lost. */
+export async function sendUpgrade(aws: Aws, upgrade: Upgrade, version: string): Promise<void> {
+  const reply = await orRefusal(modifyVersion(aws, upgrade, version));
+  if (reply instanceof AwsCallError && !/No modifications were requested/i.test(reply.reason)) throw reply;
+}
+
+function modifyVersion(aws: Aws, { database, region, isMajor, groups }: Upgrade, version: string): Promise<unknown> {
   const { kind, id } = refOf(database);
   const rds = aws.client(RDSClient, region);
   const upgrade = { EngineVersion: version, AllowMajorVersionUpgrade: isMajor || undefined };

@@ -13,8 +13,8 @@ import { fromCluster, fromGlobalCluster, fromInstance } from './rds-shapes';
 export async function describeDatabases(aws: Aws, keys: Iterable<DatabaseKey>): Promise<Map<DatabaseKey, Database>> {
   const wanted = new Set(keys);
   const groups = groupBy([...wanted].map(refOf), ({ region, kind }) => `${region}/${kind}`);
-  const found = await Promise.all(groups.map((refs) => unless(/NotFound/, describeKind(aws, refs))));
-  const databases = found.flatMap((some) => some ?? []).filter(({ key }) => wanted.has(key));
+  const found = await Promise.all(groups.map((refs) => describeKind(aws, refs)));
+  const databases = found.flat().filter(({ key }) => wanted.has(key));
   // A secondary's own description says nothing of its replication. Its global cluster's does.
   const outOfSync = new Map(databases.flatMap(({ partsOutOfSync = {} }) => Object.entries(partsOutOfSync)));
   return new Map(
@@ -29,14 +29,7 @@ async function describeKind(aws: Aws, refs: [DatabaseRef, ...DatabaseRef[]]): Pr
   const [{ region, kind }] = refs;
   const ids = refs.map(({ id }) => id);
   if (kind === 'instance') return describeInstances(aws, region, 'db-instance-id', ids);
-  if (kind === 'cluster') {
-    const Filters = [{ Name: 'db-cluster-id', Values: ids }];
-    const clusters = await allItems(
-      paginateDescribeDBClusters({ client: aws.client(RDSClient, region) }, { Filters }),
-      (page) => page.DBClusters,
-    );
-    return clusters.map((cluster) => fromCluster(cluster, region));
-  }
+  if (kind === 'cluster') return describeClusters(aws, region, 'db-cluster-id', ids);
   // A region without global databases refuses the call with InvalidParameterValue.
   const pages = await Promise.all(
     ids.map((id) =>
@@ -56,9 +49,25 @@ export async function describeInstances(
   values: string[],
 ): Promise<Database[]> {
   const Filters = [{ Name: filter, Values: values }];
-  const instances = await allItems(
-    paginateDescribeDBInstances({ client: aws.client(RDSClient, region) }, { Filters }),
-    (page) => page.DBInstances,
+  const pages = paginateDescribeDBInstances({ client: aws.client(RDSClient, region) }, { Filters });
+  const instances = await unless(
+    /NotFound/,
+    allItems(pages, (page) => page.DBInstances),
   );
-  return instances.map((instance) => fromInstance(instance, region));
+  return (instances ?? []).map((instance) => fromInstance(instance, region));
+}
+
+export async function describeClusters(
+  aws: Aws,
+  region: string,
+  filter: 'db-cluster-id' | 'engine',
+  values: string[],
+): Promise<Database[]> {
+  const Filters = [{ Name: filter, Values: values }];
+  const pages = paginateDescribeDBClusters({ client: aws.client(RDSClient, region) }, { Filters });
+  const clusters = await unless(
+    /NotFound/,
+    allItems(pages, (page) => page.DBClusters),
+  );
+  return (clusters ?? []).map((cluster) => fromCluster(cluster, region));
 }

@@ -11,7 +11,7 @@ import { refusal } from '../core/errors';
 import { LIMITS } from '../core/limits';
 import { formatList } from '../core/text';
 import type { Aws } from './clients';
-import { describeDatabases, describeInstances } from './rds-databases';
+import { describeClusters, describeDatabases, describeInstances } from './rds-databases';
 
 /** The database that a request names, or undefined if there is none. A part of something larger is refused. */
 export async function findNamed(aws: Aws, name: string): Promise<Database | undefined> {
@@ -76,6 +76,7 @@ export interface Discovery {
 
 /** Walks down from the named database, a level at a time. Without `withReplicas` it takes in only its own parts. */
 export async function discoverTree(aws: Aws, named: Database, withReplicas: boolean): Promise<Discovery> {
+  if (withReplicas) named.replicas = [...new Set([...named.replicas, ...(await multiAzClusterReplicas(aws, named))])];
   const databases = new Map([[named.key, named]]);
   const missing: DatabaseKey[] = [];
   for (let level = [named]; level.length > 0; ) {
@@ -96,6 +97,13 @@ export async function discoverTree(aws: Aws, named: Database, withReplicas: bool
   refuseCycle(named, databases);
   const source = withReplicas ? await describeSource(aws, named) : undefined;
   return { tree: { named, databases, source }, missing };
+}
+
+/** RDS promises to list only an Aurora cluster among an instance's replicas, and a major would end an unseen one's replication. */
+async function multiAzClusterReplicas(aws: Aws, { key, kind, engine, region }: Database): Promise<DatabaseKey[]> {
+  if (kind !== 'instance' || !['postgres', 'mysql'].includes(engine)) return [];
+  const clusters = await describeClusters(aws, region, 'engine', [engine]);
+  return clusters.filter(({ source }) => source === key || source === asOtherKind(key)).map((cluster) => cluster.key);
 }
 
 /** The global cluster says which cluster is the primary; the clusters' own fields may not. */

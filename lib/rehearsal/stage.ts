@@ -68,7 +68,7 @@ export class Stage {
     this.model.authorize = permissions && firstDenied;
     this.engine = new Engine(this.deployment, this.functions, this.time, permissions && { firstDenied });
     this.stackResources = new Resources(this.deployment.home, this.functions, this.time);
-    this.model.register(stepFunctionsService(this.engine, now));
+    this.model.register(stepFunctionsService(this.engine, now, estate.simulate.aws));
     this.model.register(
       cloudFormationService({
         home: this.deployment.home,

@@ -27,11 +27,14 @@ const NARROW_KINDS = KINDS.filter((kind) => kind !== 'mixed');
 /** Every other seed mixes capabilities. The narrower kinds take turns, so that any run of seeds covers them evenly. */
 export const kindOf = (seed) => (seed % 2 ? NARROW_KINDS[((seed - 1) / 2) % NARROW_KINDS.length] : 'mixed');
 
+/** Under these readings some requests can never succeed, and every scenario must end in a success. */
+const RDS_REFUSES = ['lost-replica-blocks-upgrade', 'global-minor-needs-detaching'];
+
 /** The readings have a die of their own, so that a new one leaves each seed's scenario as it was. */
 function readingsOf(seed) {
   const { chance, pick } = dice(seed + 2 ** 30);
   const share = pick([0, 0.15, 0.4]);
-  return READINGS.filter(() => chance(share));
+  return READINGS.filter((reading) => chance(share) && !RDS_REFUSES.includes(reading));
 }
 
 /** ECS may not show a task in its first seconds, so nobody can know yet that a very short one has ended. */

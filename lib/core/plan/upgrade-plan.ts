@@ -39,6 +39,9 @@ export function wantsSnapshot(request: RolloutRequest, tree: Tree, upgradePath: 
   );
 }
 
+export const describeLeftBehind = (labels: readonly string[]): string =>
+  `Left behind, and not replicating afterwards: ${formatList(labels)}. Recreate them.`;
+
 /**
  * What the operator should know about an upgrade that is going ahead.
  *
@@ -54,8 +57,11 @@ export function* adviceOn(
   const label = labelOf(tree.named.key, homeRegion);
   yield* upgradePath.warnings;
   const leftBehind = [...upgradePath.leftBehind.keys()].map((key) => labelOf(key, homeRegion));
+  // Until the upgrade has been verified, the loss is only expected.
   if (leftBehind.length > 0)
-    yield `Left behind, and not replicating afterwards: ${formatList(leftBehind)}. Recreate them.`;
+    yield upgradePath.versionSteps.length > 0
+      ? beforeStart(describeLeftBehind(leftBehind))
+      : describeLeftBehind(leftBehind);
   const isMajor =
     (unverified?.isMajor && unverified.health) ||
     !isSameMajor(primary.engine, firstSeenVersion ?? primary.version, upgradePath.target ?? primary.version);

@@ -77,6 +77,17 @@ export function withUpgradeEnded(
   );
 }
 
+/** Where AWS does not say what becomes of a replica, the plan gives it up. RDS may upgrade it with its source after all. */
+export function withReplicasThatFollowed(rows: Rows, databases: Databases, version: string): DatabaseResult[] {
+  return rows.map((row) => {
+    const replica = row.status === 'given-up' ? databases.get(keyOf(row)) : undefined;
+    if (replica?.replication?.status !== 'replicating' || !isBelow(row.from, version)) return row;
+    const hasFollowed = replica.status === 'upgrading' || !isBelow(replica.version, version);
+    const { startedAt, finishedAt, isAdopted } = rows.find((other) => keyOf(other) === replica.source) ?? {};
+    return hasFollowed && startedAt ? { ...row, status: 'upgraded', startedAt, finishedAt, isAdopted } : row;
+  });
+}
+
 /** A reboot that follows an upgrade of this execution is part of that upgrade, and is not recorded. */
 export const withReboot = (rows: Rows, key: DatabaseKey): DatabaseResult[] =>
   rows.map((row) => (keyOf(row) === key && !row.startedAt ? { ...row, wasRebooted: true } : row));

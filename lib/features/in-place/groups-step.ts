@@ -19,7 +19,7 @@ import { disruptionBy, type GroupsWork, groupWork, rebootsFor, withGroupsApplied
 
 const ADVICE = 'Remove the cause, then start the same request again.';
 
-/** A database that still reads `pending-reboot` after its reboot is left to a person, with a warning. */
+/** A database that still reads `pending-reboot` after its reboot fails the step once the other reboots are done. */
 const REBOOT_FOR_GROUPS = { ...REBOOT, isCheckedAfterwards: true };
 
 /** Attaches the groups that RDS dropped, then reboots where a group of this rollout is not yet in force. */
@@ -80,12 +80,17 @@ async function applyWhatIsLeft(item: GroupsWork, step: Step): Promise<WorkOutcom
   const toReboot = work.reboot.filter((key) => !rebooted.includes(key));
   const disruption = disruptionBy({ ...work, reboot: toReboot }, item);
   if (!disruption) {
-    if (rebooted.length > 0)
-      step.warn(`${step.label(...rebooted)} still shows pending-reboot after a reboot. Check its parameter group.`);
-    await held.update({
-      pendingGroups: withGroupsApplied(pendingGroups, due, databases),
-      sent: withEnded(held.current, ['reboot']),
-    });
+    const ended = { sent: withEnded(held.current, ['reboot']) };
+    if (rebooted.length > 0) {
+      // The group stays due, so the next rollout reboots once more.
+      await held.update(ended);
+      throw new RolloutError(
+        'UpgradeFailed',
+        `${step.label(...rebooted)} still shows pending-reboot after a reboot, so its parameter group is not in force. ` +
+          'Check whether the group was changed meanwhile, then start the same request again, which reboots once more.',
+      );
+    }
+    await held.update({ ...ended, pendingGroups: withGroupsApplied(pendingGroups, due, databases) });
     return done('The parameter groups are in force.');
   }
   const hold = await reasonToHold(step, disruption);

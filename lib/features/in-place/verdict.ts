@@ -100,15 +100,23 @@ export function judge(before: Watch, observation: Observation): { watch: Watch; 
   if (firstBehind) {
     const events = eventsSince(watch, keys, observation.events);
     const reported = behind.find(({ key }) => events.some((event) => event.database === key && isFailureEvent(event)));
+    // RDS would try a version that it has left queued again, at an hour that nobody chose.
+    const stillQueued = ({ pendingVersion }: Database): string =>
+      pendingVersion && isSameVersion(pendingVersion, version)
+        ? ` ${version} is still queued for its maintenance window; a modify that names its present version withdraws it.`
+        : '';
     if (reported)
-      return failed(`${label(reported)} is still on ${reported.version}: RDS did not upgrade it to ${version}.`);
+      return failed(
+        `${label(reported)} is still on ${reported.version}: RDS did not upgrade it to ${version}.${stillQueued(reported)}`,
+      );
     const isPending = (database: Database): boolean =>
       !observation.ignoresPending && isSameVersion(database.pendingVersion ?? '', version);
-    const returned = behind.find(
-      (database) => watch.seenUpgrading.includes(keys.indexOf(database.key)) && !isPending(database),
-    );
-    if (returned)
-      return afterQuiet(SECOND_LOOK_MS, `${label(returned)} came back on ${returned.version}, not ${version}.`);
+    const returned = behind.find(({ key }) => watch.seenUpgrading.includes(keys.indexOf(key)));
+    if (returned && !(isPending(returned) && isPrechecking(events))) {
+      // With the version still pending, RDS may only be between two phases of the upgrade.
+      const why = `${label(returned)} came back on ${returned.version}, not ${version}.${stillQueued(returned)}`;
+      return afterQuiet(isPending(returned) ? GRACE_MS : SECOND_LOOK_MS, why);
+    }
     if (behind.some(isPending) || isPrechecking(events)) return alive;
     // Nobody saw it read `upgrading`, but RDS says that it began, so there is no late start to wait for.
     const began = events.findLast(

@@ -1,5 +1,6 @@
 import type * as sfn from '@aws-sdk/client-sfn';
 import { AwsError, type Service } from '../model';
+import type { Reading } from '../model/estate/readings';
 import type { Engine } from './engine';
 import type { Execution, HistoryEvent } from './execution';
 
@@ -44,15 +45,22 @@ function page<T>(
   return { items: items.slice(start, end), nextToken: end < items.length ? String(end) : undefined };
 }
 
+const SHOWS_LATE_MS = 10_000;
+
 /** The Step Functions API over the engine, for the handlers and for outside clients. */
-export function stepFunctionsService(engine: Engine, now: () => number): Service {
+export function stepFunctionsService(engine: Engine, now: () => number, readings: readonly Reading[]): Service {
+  const isShown = ({ status, startedAt }: Execution): boolean =>
+    !readings.includes('new-execution-shows-late') || status !== 'RUNNING' || now() - startedAt >= SHOWS_LATE_MS;
   const operations = {
     StartExecution({ stateMachineArn = '', input = '{}', name }: sfn.StartExecutionInput): sfn.StartExecutionOutput {
       const execution = engine.start(stateMachineArn, input, name);
       return { executionArn: execution.arn, startDate: new Date(execution.startedAt) };
     },
-    DescribeExecution: ({ executionArn = '' }: sfn.DescribeExecutionInput): sfn.DescribeExecutionOutput =>
-      describeExecution(engine.executionOf(executionArn)),
+    DescribeExecution: ({ executionArn = '' }: sfn.DescribeExecutionInput): sfn.DescribeExecutionOutput => {
+      const execution = engine.executionOf(executionArn);
+      if (isShown(execution)) return describeExecution(execution);
+      throw new AwsError('ExecutionDoesNotExist', `Execution Does Not Exist: '${executionArn}'`);
+    },
     ListExecutions({
       stateMachineArn = '',
       statusFilter,
@@ -62,7 +70,7 @@ export function stepFunctionsService(engine: Engine, now: () => number): Service
       const matching = [...engine.executions.values()].filter(
         (found) => found.stateMachineArn === stateMachineArn && found.status === (statusFilter ?? found.status),
       );
-      const { items, nextToken } = page(matching.reverse(), paging);
+      const { items, nextToken } = page(matching.filter(isShown).reverse(), paging);
       return {
         executions: items
           .map(describeExecution)

@@ -1,7 +1,8 @@
 import { type Databases, keyOf, lookUp } from '../../core/databases/database';
 import { describeFailedGroup, isReplicationEnded, isSettling, needsOperator } from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
-import { keptKeys, withVersions } from '../../core/progress/database-rows';
+import { describeLeftBehind } from '../../core/plan/upgrade-plan';
+import { keptKeys, withReplicasThatFollowed, withVersions } from '../../core/progress/database-rows';
 import { upgradeTimeout } from '../../core/request/defaults';
 import { duration } from '../../core/time';
 import { waitForReplicaLag } from '../lag-facts';
@@ -13,7 +14,7 @@ import { defineWork, done, planAgain } from '../work-step';
 export const verify = defineWork('verify', async ({ version, isFinal }, step) => {
   const { request, place } = step.state;
   const databases: Databases = (await rediscover(step.aws, step.state))?.tree.databases ?? new Map();
-  const rows = withVersions(step.progress.databases, databases);
+  const rows = withReplicasThatFollowed(withVersions(step.progress.databases, databases), databases, version);
   step.record({ databases: rows });
   const kept = lookUp(databases, keptKeys(rows));
 
@@ -55,6 +56,7 @@ export const verify = defineWork('verify', async ({ version, isFinal }, step) =>
     ...(isFinal && { snapshot: undefined }),
   });
   const leftBehind = rows.filter(({ status }) => status === 'given-up').map(keyOf);
+  if (leftBehind.length > 0) step.warn(describeLeftBehind(leftBehind.map((key) => step.label(key))));
   const which =
     leftBehind.length > 0 ? `every database but ${step.label(...leftBehind)}, left behind,` : 'every database';
   const orLater = kept.every((database) => database.version === version) ? '' : ' or later';

@@ -30,6 +30,18 @@ export const READINGS = [
   'defaults-omit-force-ssl',
   'retired-family-has-no-defaults',
   'cluster-defaults-only-for-aurora',
+  'repeated-upgrade-is-refused',
+  'repeated-upgrade-is-busy',
+  'failed-upgrade-stays-pending',
+  'failed-precheck-shows-no-status',
+  'upgrade-sends-no-events',
+  'major-upgrades-remote-replicas',
+  'lost-replica-blocks-upgrade',
+  'global-minor-needs-detaching',
+  'source-omits-cluster-replica',
+  'empty-filter-is-not-found',
+  'new-snapshot-shows-late',
+  'new-execution-shows-late',
 ] as const;
 
 export type Reading = (typeof READINGS)[number];

@@ -1,10 +1,12 @@
 import type * as sdk from '@aws-sdk/client-rds';
 import { isSamePlace } from '../arn';
+import { AwsError } from '../wire/aws-error';
 import type { Context, Operation } from '../wire/service';
 import type { Cluster, Database, Instance } from './database';
 import { localName } from './identifiers';
 import { filtered, page } from './listing';
 import type { Rds } from './rds';
+import { isAurora } from './versions';
 
 const isVisible = (database: Database): boolean => database.isVisible;
 
@@ -17,6 +19,19 @@ export function databaseDescribes(rds: Rds): Record<string, Operation> {
     return [...found].filter((instance) => isSamePlace(instance, caller));
   }
 
+  function requireMatch(matches: readonly Database[], filters: sdk.Filter[] | undefined, code: string): void {
+    if (filters && !matches.some(isVisible) && rds.world.follows('empty-filter-is-not-found'))
+      throw new AwsError(code, 'No database matches the filters.');
+  }
+
+  /** The API promises ReadReplicaDBClusterIdentifiers only for an Aurora replica. */
+  function describeInstance({ data, replicas }: Instance): sdk.DBInstance {
+    if (!rds.world.follows('source-omits-cluster-replica')) return data;
+    const omitted = replicas.filter(({ engine }) => !isAurora(engine)).flatMap(({ name, arn }) => [name, arn]);
+    const listed = data.ReadReplicaDBClusterIdentifiers?.filter((id) => !omitted.includes(id));
+    return { ...data, ReadReplicaDBClusterIdentifiers: listed };
+  }
+
   return {
     DescribeDBInstances(input: sdk.DescribeDBInstancesMessage, caller: Context): sdk.DBInstanceMessage {
       const id = input.DBInstanceIdentifier;
@@ -27,8 +42,9 @@ export function databaseDescribes(rds: Rds): Record<string, Operation> {
         'dbi-resource-id': ({ data }) => [data.DbiResourceId],
         engine: ({ engine }) => [engine],
       });
+      requireMatch(matches, input.Filters, 'DBInstanceNotFound');
       const { items, Marker } = page(matches.filter(isVisible), input);
-      return { DBInstances: items.map(({ data }) => data), Marker };
+      return { DBInstances: items.map(describeInstance), Marker };
     },
 
     DescribeDBClusters(input: sdk.DescribeDBClustersMessage, caller: Context): sdk.DBClusterMessage {
@@ -39,6 +55,7 @@ export function databaseDescribes(rds: Rds): Record<string, Operation> {
         'db-cluster-resource-id': ({ data }) => [data.DbClusterResourceId],
         engine: ({ engine }) => [engine],
       });
+      requireMatch(matches, input.Filters, 'DBClusterNotFoundFault');
       const { items, Marker } = page(matches.filter(isVisible), input);
       return { DBClusters: items.map(({ data }) => data), Marker };
     },

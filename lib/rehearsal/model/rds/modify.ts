@@ -106,7 +106,10 @@ export function modifyOperations(rds: Rds): Record<string, Operation> {
 /** Everything is checked before anything changes. */
 function modify(rds: Rds, database: Database, input: Modify, named: NamedGroups, order: Order): void {
   const requested = input.EngineVersion && resolveVersion(rds, database, input.EngineVersion);
-  if (requested && requested === database.acceptedVersion) return;
+  if (requested && requested === database.acceptedVersion) {
+    if (rds.world.follows('repeated-upgrade-is-refused')) throw invalidCombination('No modifications were requested');
+    if (!rds.world.follows('repeated-upgrade-is-busy')) return;
+  }
   requireIdle(database);
   const queued = input.ApplyImmediately && !requested ? database.data.PendingModifiedValues?.EngineVersion : undefined;
   const to = requested || queued || database.version;

@@ -20,6 +20,11 @@ function namesOf(databases: Database[]): string {
   return databases.map(({ name }) => name).join(', ');
 }
 
+function replicasFirst(replicas: Database[]): AwsError {
+  const message = `One or more of the DB Instance's read replicas need to be upgraded: ${namesOf(replicas)}`;
+  return new AwsError('DBUpgradeDependencyFailure', message);
+}
+
 function checkAsReplica(replica: Database, to: string, isMajor: boolean): void {
   const { engine, source } = replica;
   if (!source && !replica.sourceId) return;
@@ -53,17 +58,19 @@ export function orderForInstance(rds: Rds, instance: Instance, to: string, isMaj
         `A major version upgrade is not supported with cascading read replicas: ${namesOf(cascading)}`,
       );
     }
-    withSource = instances.filter((replica) => isSamePlace(replica, instance));
-    leftBehind = [...leftBehind, ...instances.filter((replica) => !isSamePlace(replica, instance))];
+    const reachesAll = rds.world.follows('major-upgrades-remote-replicas');
+    withSource = instances.filter((replica) => reachesAll || isSamePlace(replica, instance));
+    leftBehind = [...leftBehind, ...instances.filter((replica) => !withSource.includes(replica))];
   } else {
     const blocking = behind(instance, isMajor ? instances : liveReplicas, to);
-    if (blocking.length > 0) {
-      throw new AwsError(
-        'DBUpgradeDependencyFailure',
-        `One or more of the DB Instance's read replicas need to be upgraded: ${namesOf(blocking)}`,
-      );
-    }
+    if (blocking.length > 0) throw replicasFirst(blocking);
   }
+  const lost = behind(
+    instance,
+    [...leftBehind, ...instance.replicas.filter((replica) => !liveReplicas.includes(replica))],
+    to,
+  );
+  if (lost.length > 0 && rds.world.follows('lost-replica-blocks-upgrade')) throw replicasFirst(lost);
   for (const { data } of withSource) checkClass(rds, engine, to, data.DBInstanceClass);
   return { withSource, leftBehind };
 }
@@ -106,6 +113,9 @@ export function orderForCluster(rds: Rds, cluster: Cluster, to: string, isMajor:
       'An in-place major version upgrade is not supported for a binary log replica of a DB instance.',
     );
   }
+  const hasSecondaries = global?.primary === cluster && global.clusters.length > 1;
+  if (hasSecondaries && engine === 'aurora-mysql' && rds.world.follows('global-minor-needs-detaching'))
+    throw invalidCombination(`Remove the secondary DB clusters from ${global.name} before upgrading it to ${to}.`);
   checkMembers(rds, cluster, to);
   if (isMajor && !isAurora(engine)) return { withSource: [], leftBehind: liveReplicas };
   const blocking = behind(cluster, liveReplicas, to);

@@ -29,14 +29,20 @@ export class SnapshotCollection<Data extends SnapshotData> extends Collection<Sn
   }
 
   /** The one that is named, or else all of the caller's. */
-  describe(id: string | undefined, caller: Place): Data[] {
-    return (id ? [this.require(id, caller)] : this.at(caller)).map(({ data }) => data);
+  describe(id: string | undefined, caller: Place, isShown: (data: Data) => boolean): Data[] {
+    const shown = (id ? [this.require(id, caller)] : this.at(caller)).map(({ data }) => data).filter(isShown);
+    if (id && shown.length === 0) throw this.#notFound(id);
+    return shown;
   }
 
   require(id: string, caller: Place): Snapshot<Data> {
     const snapshot = this.get(localName(id, this.type, caller), caller);
     if (snapshot) return snapshot;
-    throw this.#error('missing', `${this.type === 'snapshot' ? 'DBSnapshot' : 'DBClusterSnapshot'} ${id} not found.`);
+    throw this.#notFound(id);
+  }
+
+  #notFound(id: string): AwsError {
+    return this.#error('missing', `${this.type === 'snapshot' ? 'DBSnapshot' : 'DBClusterSnapshot'} ${id} not found.`);
   }
 
   requireAvailable(id: string, caller: Place): Data {

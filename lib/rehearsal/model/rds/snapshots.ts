@@ -91,7 +91,19 @@ export function snapshotBeforeMajor(rds: Rds, cluster: Cluster, to: string): voi
   add(rds, cluster, rds.clusterSnapshots, name, { ...clusterSnapshotIds(rds, cluster, name), Status: 'available' });
 }
 
+const SHOWS_LATE_MS = 30_000;
+
 export function snapshotOperations(rds: Rds): Record<string, Operation> {
+  function shown<Data extends SnapshotData>(
+    all: SnapshotCollection<Data>,
+    id: string | undefined,
+    caller: Context,
+  ): Data[] {
+    const isHidden = ({ Status, SnapshotCreateTime }: Data): boolean =>
+      Status === 'creating' && rds.world.now - Number(SnapshotCreateTime) < SHOWS_LATE_MS;
+    return all.describe(id, caller, (data) => !(rds.world.follows('new-snapshot-shows-late') && isHidden(data)));
+  }
+
   return {
     CreateDBSnapshot(input: sdk.CreateDBSnapshotMessage, caller: Context): sdk.CreateDBSnapshotResult {
       const { DBInstanceIdentifier, DBSnapshotIdentifier = '', Tags = [] } = input;
@@ -110,8 +122,7 @@ export function snapshotOperations(rds: Rds): Record<string, Operation> {
     },
 
     DescribeDBSnapshots(input: sdk.DescribeDBSnapshotsMessage, caller: Context): sdk.DBSnapshotMessage {
-      const candidates = rds.snapshots
-        .describe(input.DBSnapshotIdentifier, caller)
+      const candidates = shown(rds.snapshots, input.DBSnapshotIdentifier, caller)
         .filter((data) => fits(data.DBInstanceIdentifier, input.DBInstanceIdentifier))
         .filter((data) => fits(data.DbiResourceId, input.DbiResourceId) && fits(data.SnapshotType, input.SnapshotType));
       const matches = filtered(candidates, input.Filters, {
@@ -129,8 +140,7 @@ export function snapshotOperations(rds: Rds): Record<string, Operation> {
       input: sdk.DescribeDBClusterSnapshotsMessage,
       caller: Context,
     ): sdk.DBClusterSnapshotMessage {
-      const candidates = rds.clusterSnapshots
-        .describe(input.DBClusterSnapshotIdentifier, caller)
+      const candidates = shown(rds.clusterSnapshots, input.DBClusterSnapshotIdentifier, caller)
         .filter((data) => fits(data.DBClusterIdentifier, input.DBClusterIdentifier))
         .filter((data) => fits(data.DbClusterResourceId, input.DbClusterResourceId))
         .filter((data) => fits(data.SnapshotType, input.SnapshotType));

@@ -19,7 +19,10 @@ const CLUSTER_EVENTS: typeof INSTANCE_EVENTS = {
   majorFinished: ['Database cluster engine major version has been upgraded.'],
 };
 
-export function announce(parts: Database[], stage: keyof typeof INSTANCE_EVENTS): void {
+const PRECHECK_FAILED = 'The database is in a state that cannot be upgraded: a precheck failed.';
+
+export function announce(world: World, parts: Database[], stage: keyof typeof INSTANCE_EVENTS): void {
+  if (world.follows('upgrade-sends-no-events')) return;
   for (const part of parts) {
     if (part instanceof Cluster) for (const message of CLUSTER_EVENTS[stage]) part.emit(message);
     if (part instanceof Instance && !part.cluster) for (const message of INSTANCE_EVENTS[stage]) part.emit(message);
@@ -28,10 +31,12 @@ export function announce(parts: Database[], stage: keyof typeof INSTANCE_EVENTS)
 
 /** What a failed upgrade leaves behind: perhaps an event, and after a major a log file on the writer. */
 export function reportRevert(world: World, database: Database, isMajor: boolean): void {
-  const { message, upgradeLog } = database.behaviour;
+  const usual = world.follows('failed-precheck-shows-no-status') ? PRECHECK_FAILED : undefined;
+  const { message = usual, upgradeLog } = database.behaviour;
   const reporter = database instanceof Global ? database.primary : database;
   const isNotice = reporter instanceof Instance && message?.includes('cannot be upgraded');
-  if (message) reporter?.emit(message, isNotice ? 'notification' : 'maintenance');
+  if (message && !world.follows('upgrade-sends-no-events'))
+    reporter?.emit(message, isNotice ? 'notification' : 'maintenance');
   const writer = reporter instanceof Cluster ? (reporter.writer ?? reporter.members[0]) : reporter;
   if (!isMajor || !(writer instanceof Instance)) return;
   const lines = upgradeLog ?? [message ?? 'The upgrade was cancelled because a precheck failed.'];

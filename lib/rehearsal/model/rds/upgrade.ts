@@ -43,9 +43,13 @@ export function startUpgrade(rds: Rds, database: Database, plan: Plan): void {
   database.acceptedVersion = plan.to;
   for (const replica of withSource) replica.upgradingTo = plan.to;
   const precheckSeconds = plan.isMajor ? Math.min(PRECHECK_DELAY_SECONDS, startLagSeconds) : startLagSeconds;
-  world.after(precheckSeconds, () => announce(upgrade.parts, 'precheck'));
+  world.after(precheckSeconds, () => announce(world, upgrade.parts, 'precheck'));
   world.after(startLagSeconds, () => {
     database.acceptedVersion = undefined;
+    if (upgrade.outcome === 'reverts' && world.follows('failed-precheck-shows-no-status')) {
+      upgrade.finish();
+      return release();
+    }
     upgrade.showUpgrading();
     if (database.engine.startsWith('sqlserver')) return upgradeReplicas(() => work(finish));
     work(() => {
@@ -132,17 +136,19 @@ class Upgrade {
     }
     for (const part of this.parts) part.outages.push({ from: world.now });
     for (const activity of this.#activities) activity.downAt = world.elapsedSeconds;
-    announce(this.parts, 'started');
+    announce(world, this.parts, 'started');
   }
 
   finish(): void {
     const { database, change, outcome, isWithSource } = this;
     const { world } = this.rds;
+    const staysPending = outcome === 'reverts' && !isWithSource && world.follows('failed-upgrade-stays-pending');
     for (const part of this.parts) {
       part.setStatus('available');
-      part.setPendingVersion(undefined);
+      if (!staysPending) part.setPendingVersion(undefined);
       part.upgradingTo = undefined;
-      Object.assign(part.outages.at(-1) ?? {}, { to: world.now });
+      const outage = part.outages.at(-1);
+      if (outage) outage.to ??= world.now;
     }
     const isLeftBehind = outcome === 'reverts' || (isWithSource && outcome === 'breaks-replication');
     if (!isLeftBehind) this.#moveToNewVersion();
@@ -163,7 +169,7 @@ class Upgrade {
       const { statusAfterUpgrade, busySeconds } = part.behaviour;
       if (statusAfterUpgrade) part.occupy(statusAfterUpgrade, busySeconds, () => {});
     }
-    announce(this.parts, change.isMajor ? 'majorFinished' : 'finished');
+    announce(this.rds.world, this.parts, change.isMajor ? 'majorFinished' : 'finished');
     if (!(database instanceof Cluster)) return;
     if (database.global?.primary === database) database.global.data.EngineVersion = change.to;
     if (!isAurora(database.engine) && !change.isMajor) moveWriter(database);
