@@ -1,5 +1,6 @@
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentity, InitializeMiddleware } from '@smithy/types';
+import { fitSessionName } from '../core/deployment';
 import type { Place } from '../core/request/place';
 import { AwsCallError, type SdkError } from './call-error';
 
@@ -62,7 +63,7 @@ export class Aws {
   constructor(place: Place, sessionName: string, maxAttempts?: number) {
     this.place = place;
     this.#maxAttempts = maxAttempts;
-    this.#sessionName = sessionName.replace(/[^\w+=,.@-]/g, '-').slice(0, 64);
+    this.#sessionName = fitSessionName(sessionName);
   }
 
   client<C>(Class: ClientClass<C>, region: string = this.place.region): C {

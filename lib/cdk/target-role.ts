@@ -1,15 +1,17 @@
 import { Stack, Token } from 'aws-cdk-lib';
 import { AccountPrincipal, type IManagedPolicy, PrincipalWithConditions, Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { SESSION_PREFIXES } from '../core/deployment';
 import type { Switches } from '../core/settings';
 import { acknowledge } from './private/acknowledge';
-import type { TargetScope } from './private/allow-lists';
 import { checkExternalId, ROLE_NAME, TRUSTED_ROLE } from './private/assumable-roles';
 import { functionsFor } from './private/plan-permissions';
-import { allow } from './private/role-policies';
-import { targetStatements, WHY_WILDCARDS } from './private/target-permissions';
+import { allowInParts } from './private/role-policies';
+import { sessionStatements, sessionsOf } from './private/session-permissions';
+import { permissionScope, WHY_WILDCARDS } from './private/target-permissions';
 import { type RolloutTargets, Targets } from './private/targets';
+
+/** The rest of the role's 10,240 inline characters is for what an app adds to it. */
+const INLINE_CHARACTERS = 9000;
 
 export interface RdsRolloutTargetRoleProps extends RolloutTargets, Omit<Switches, 'allowTaskOverrides'> {
   /** The account in which `RdsRollout` is deployed. */
@@ -43,8 +45,9 @@ export class RdsRolloutTargetRole extends Construct {
     if (!Token.isUnresolved(trustedAccount) && !/^\d{12}$/.test(trustedAccount)) {
       throw new Error(`trustedAccount is "${trustedAccount}". It must be a 12-digit account id.`);
     }
+    const functions = functionsFor({ allowTaskOverrides: false, ...props });
     const assumedBy = new PrincipalWithConditions(new AccountPrincipal(trustedAccount), {
-      StringLike: { 'sts:RoleSessionName': Object.values(SESSION_PREFIXES).map((prefix) => `${prefix}*`) },
+      StringLike: { 'sts:RoleSessionName': [...new Set(functions.map(sessionsOf))] },
       ...(externalId && { StringEquals: { 'sts:ExternalId': externalId } }),
       ...(trustedRoleArns && { ArnLike: { 'aws:PrincipalArn': trustedRoleArns } }),
     });
@@ -54,22 +57,10 @@ export class RdsRolloutTargetRole extends Construct {
       roleName,
       permissionsBoundary,
     });
-    targets.atSynthesis((allowed) => this.#allow(allowed, props));
-    acknowledge(this.role, { 'AwsSolutions-IAM5': WHY_WILDCARDS });
-  }
-
-  #allow(allowed: TargetScope, props: RdsRolloutTargetRoleProps): void {
-    const functions = functionsFor({ allowTaskOverrides: false, ...props });
-    const reading = functions.flatMap(({ reads, planReads }) => [reads, planReads]);
-    const changes = targetStatements(
-      Stack.of(this),
-      allowed,
-      functions.flatMap(({ changes, addsTo = {} }) => [changes, ...Object.values(addsTo)]),
+    targets.atSynthesis((lists) =>
+      allowInParts(this.role, sessionStatements(permissionScope(Stack.of(this), lists), functions), INLINE_CHARACTERS),
     );
-    // Only the functions that make changes may use this session name, so those that only read cannot write here.
-    for (const statement of changes)
-      statement.addCondition('StringLike', { 'aws:userid': `*:${SESSION_PREFIXES.change}*` });
-    allow(this.role, [...targetStatements(Stack.of(this), allowed, reading), ...changes]);
+    acknowledge(this.role, { 'AwsSolutions-IAM5': WHY_WILDCARDS });
   }
 }
 

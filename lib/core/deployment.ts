@@ -20,5 +20,17 @@ export type GateStep = 'start' | 'respond' | 'look' | 'signal';
 /** The workflow's first state. The CLI reads the deployment's settings from its parameters. */
 export const FIRST_STATE = 'Read request';
 
-/** Starts the name of an assumed-role session. Policies let only the steps that make changes use the second. */
+/** Starts the name of an assumed-role session. Policies let only the functions that make changes use the second. */
 export const SESSION_PREFIXES = { read: 'rds-rollout-read-', change: 'rds-rollout-change-' } as const;
+
+/** A target role gives each function only its own rights, by this name. The dot keeps one name from beginning another. */
+export const changeSessionPrefix = (functionName: string): string => `${SESSION_PREFIXES.change}${functionName}.`;
+
+const SESSION_NAME_CHARACTERS = 64;
+
+/** A name that STS takes. A long one keeps its prefix and its end, which is where executions' names differ. */
+export function fitSessionName(wanted: string): string {
+  const name = wanted.replace(/[^\w+=,.@-]/g, '-');
+  const [prefix = ''] = new RegExp(`^(${SESSION_PREFIXES.read}|${SESSION_PREFIXES.change}[a-z-]+\\.)`).exec(name) ?? [];
+  return prefix + name.slice(prefix.length).slice(prefix.length - SESSION_NAME_CHARACTERS);
+}

@@ -9,7 +9,7 @@ const MESSAGE_MAX_CHARACTERS = 32_000;
 
 interface Invocation {
   execution: { Id: string };
-  mayChange?: boolean;
+  changesAs?: string;
   /** What the step had seen by the time that it failed. */
   progress?: () => Progress;
 }
@@ -31,10 +31,11 @@ export function toRolloutError(error: unknown): RolloutError {
 }
 
 /** The error to hand to Step Functions: sentences for a person, where things stand, and no stack trace. */
-function forOperator(error: unknown, { progress, mayChange = false }: Invocation): RolloutError {
+function forOperator(error: unknown, { progress, changesAs }: Invocation): RolloutError {
   const { name, message } = toRolloutError(error);
   // What an execution saw before another took its lock is out of date.
-  const ending = name === 'LockLost' ? '' : aftermath(progress?.(), mayChange && name === 'AwsUnavailable');
+  const ending =
+    name === 'LockLost' ? '' : aftermath(progress?.(), changesAs !== undefined && name === 'AwsUnavailable');
   let text = sanitize(message);
   while (JSON.stringify(`${text}\n${ending}`).length > MESSAGE_MAX_CHARACTERS)
     text = truncate(text, Math.floor(text.length * 0.8));

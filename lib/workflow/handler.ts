@@ -30,7 +30,7 @@ export function defineLastStep<Needs extends Requested, Output>(
     return reportingFailures({ ...event, progress: () => step.progress }, () =>
       work(step, event).catch(async (error: unknown) => {
         // A failure says whether anything was changed. If the table cannot be read, the failure itself matters more.
-        if (event.mayChange && !step.progress.hasChanged) await step.readOwnJournals().catch(() => undefined);
+        if (event.changesAs && !step.progress.hasChanged) await step.readOwnJournals().catch(() => undefined);
         throw error;
       }),
     );

@@ -2,7 +2,7 @@ import { Aws } from '../aws/clients';
 import { Table } from '../aws/table';
 import { executionName } from '../core/arn';
 import { type DatabaseKey, labelOf } from '../core/databases/database';
-import { SESSION_PREFIXES } from '../core/deployment';
+import { changeSessionPrefix, SESSION_PREFIXES } from '../core/deployment';
 import { RolloutError } from '../core/errors';
 import { type Attempt, describeGroupsDue, type Journal } from '../core/journal';
 import { type Progress, withWarnings } from '../core/progress/progress';
@@ -16,8 +16,8 @@ import type { Discovered, Locked, Requested } from './state';
 /** What the graph sends to a function. */
 export interface StepEvent<State extends Requested = Requested> {
   step: string;
-  /** Whether the function may change databases or launch tasks. */
-  mayChange?: boolean;
+  /** The function's name, if it may change databases or launch tasks. */
+  changesAs?: string;
   execution: { Id: string; RedriveCount?: number };
   state: State;
 }
@@ -54,11 +54,12 @@ export class Step<State extends Requested = Locked> {
   readonly #seen = new Map<string, Journal>();
   #stopRequestedBy?: Promise<string | undefined>;
 
-  constructor({ execution, state, mayChange }: StepEvent<State>) {
+  constructor({ execution, state, changesAs }: StepEvent<State>) {
     this.state = state;
     this.attempt = { execution: execution.Id, redrives: execution.RedriveCount ?? 0 };
     this.isRedriven = this.attempt.redrives !== state.polling.redrives;
-    this.aws = new Aws(state.place, `${SESSION_PREFIXES[mayChange ? 'change' : 'read']}${executionName(execution.Id)}`);
+    const session = changesAs ? changeSessionPrefix(changesAs) : SESSION_PREFIXES.read;
+    this.aws = new Aws(state.place, `${session}${executionName(execution.Id)}`);
     this.#progress = state.progress;
     this.#since = new Map(this.isRedriven ? [] : Object.entries(state.polling.since));
   }

@@ -13,10 +13,18 @@ export type ConditionsFor = (path: Path) => Code[];
 
 export const isStatementList = (path: Path): boolean => path.slice(-2).join() === 'PolicyDocument,Statement';
 
+/** Text in a list may come and go, so it is known by its value and not by its place. */
+export const itemPath = (path: Path, item: unknown, index: number): Path => [
+  ...path,
+  typeof item === 'string' ? item : String(index),
+];
+
+export const resourcesOf = ({ Resource, NotResource }: Statement): unknown[] => [Resource ?? NotResource].flat();
+
 /** A statement has no name, and its actions depend on the switches. So each action on each resource counts as a part. */
 export function grantPath(
   path: Path,
-  { Action, Resource, ...rest }: Statement,
+  { Action, Resource, NotResource, ...rest }: Statement,
   action: string,
   resource: unknown,
 ): Path {
@@ -30,7 +38,7 @@ function partsIn(value: unknown, path: Path = []): [path: string, value?: unknow
     const grants = (value as Statement[]).flatMap((statement) =>
       [statement.Action]
         .flat()
-        .flatMap((action) => [statement.Resource].flat().map((one) => grantPath(path, statement, action, one))),
+        .flatMap((action) => resourcesOf(statement).map((one) => grantPath(path, statement, action, one))),
     );
     return holding([path, ...grants]);
   }
@@ -42,7 +50,10 @@ function partsIn(value: unknown, path: Path = []): [path: string, value?: unknow
   }
   // Only keys come and go. What is inside one of CloudFormation's functions is text.
   if (!(isRecord(value) || Array.isArray(value)) || path.at(-1)?.startsWith('Fn::')) return [[String(path), value]];
-  return [...holding([path]), ...Object.entries(value).flatMap(([key, item]) => partsIn(item, [...path, key]))];
+  const inner = Array.isArray(value)
+    ? value.flatMap((item, index) => partsIn(item, itemPath(path, item, index)))
+    : Object.entries(value).flatMap(([key, item]) => partsIn(item, [...path, key]));
+  return [...holding([path]), ...inner];
 }
 
 interface Variant {

@@ -40,20 +40,49 @@ const flagInJson = (name: string, value: Code): Substitution => ({
   isJson: true,
 });
 
-/** An allow-list, whose names and ARNs become different IAM resources. */
+/** The names in an allow-list, or its ARNs. The two become different IAM resources. */
+function entriesOf(key: keyof AppConfig, kind: 'names' | 'arns'): Code {
+  return `[for one in ${variable(key)} : one if ${kind === 'names' ? '!' : ''}startswith(one, "arn:")]`;
+}
+
 function allowList(key: keyof AppConfig, service: string, type: string): Sample {
   const name = `sample-${key.toLowerCase()}`;
   const arn = `arn:aws:${service}:*:${ACCOUNT}:${type}sample-arn`;
-  const list = variable(key);
-  const each = (test: string): Code => `for entry in [for one in ${list} : one if ${test}startswith(one, "arn:")]`;
   return {
     config: { [key]: [name, arn] },
-    isSet: `length(${list}) > 0`,
+    isSet: `length(${variable(key)}) > 0`,
     substitutions: [
-      asJson([name, arn], list),
-      { sample: name, value: 'entry', each: each('!') },
-      { sample: arn, value: 'entry', each: each('') },
+      asJson([name, arn], variable(key)),
+      { sample: name, value: 'entry', each: `for entry in ${entriesOf(key, 'names')}` },
+      { sample: arn, value: 'entry', each: `for entry in ${entriesOf(key, 'arns')}` },
     ],
+  };
+}
+
+/** Blue/green's rights depend on whether `databases` has names, ARNs or both, so each has a sample of its own. */
+function databaseSamples(): Record<'databases' | 'databaseArns', Sample> {
+  const { config, substitutions } = allowList('databases', 'rds', 'db:');
+  const [name = '', arn = ''] = config.databases ?? [];
+  const [names, arns] = [entriesOf('databases', 'names'), entriesOf('databases', 'arns')];
+  // The start of a green instance's name, by the rule in lib/features/blue-green/permissions.ts.
+  const stem = 'replace(replace(one, "/[*?][^:]*$/", "*"), "/(^|:)([^:]{40})[^:]{11,}$/", "$1$2*")';
+  const greens = (sample: string, entries: Code): Substitution => ({
+    sample: `${sample}-green-`,
+    value: 'join("", [stem, "-green-"])',
+    each: `for stem in distinct([for one in ${entries} : ${stem}])`,
+  });
+  const accounts = `for account in distinct([for one in ${arns} : split(":", one)[4]])`;
+  return {
+    databases: {
+      config: { databases: [name] },
+      isSet: `length(${names}) > 0`,
+      substitutions: [...substitutions, greens(name, names)],
+    },
+    databaseArns: {
+      config: { databases: [arn] },
+      isSet: `length(${arns}) > 0`,
+      substitutions: [greens(arn, arns), { sample: ACCOUNT, value: 'account', each: accounts }],
+    },
   };
 }
 
@@ -76,7 +105,7 @@ const TAGS = { 'sample-tag': 'sample-value' };
 const EACH_TAG = 'for tag, wanted in settings.database_tags';
 
 const FOR_BOTH: Record<string, Sample> = {
-  databases: allowList('databases', 'rds', 'db:'),
+  ...databaseSamples(),
   databaseTags: {
     config: { databaseTags: TAGS },
     isSet: 'length(settings.database_tags) > 0',
@@ -179,7 +208,10 @@ export const TARGET_ROLE_SAMPLES: Record<string, Sample> = {
 };
 
 /** Settings of which any one is enough for some of the permissions. */
-export const ALTERNATIVES = [['databases', 'databaseTags']];
+export const ALTERNATIVES = [
+  ['databases', 'databaseTags'],
+  ['databases', 'databaseArns', 'databaseTags'],
+];
 
 /** The config that has every sample but those named. */
 export function configOf(samples: Record<string, Sample>, leftOut: readonly string[] = []): AppConfig {
@@ -189,5 +221,6 @@ export function configOf(samples: Record<string, Sample>, leftOut: readonly stri
   });
   const targetRoles = configs.flatMap(({ targetRole }) => targetRole ?? []);
   const targetRole = targetRoles.length > 0 ? Object.assign({}, ...targetRoles) : undefined;
-  return Object.assign({ taskLogGroups: [] }, ...configs, { targetRole });
+  const databases = configs.flatMap((config) => config.databases ?? []);
+  return Object.assign({ taskLogGroups: [] }, ...configs, { databases, targetRole });
 }

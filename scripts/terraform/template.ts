@@ -10,7 +10,7 @@ import {
   stateJson,
 } from './definition';
 import { type Code, listIf, quote } from './hcl';
-import { type ConditionsFor, grantPath, isStatementList, type Path } from './optional-parts';
+import { type ConditionsFor, grantPath, isStatementList, itemPath, type Path, resourcesOf } from './optional-parts';
 import { SAMPLE_MARK, type Substitution } from './samples';
 import type { Statement, Synthesized } from './synthesize';
 
@@ -74,10 +74,14 @@ export class TemplateCompiler {
       return { code: this.#substitutions.find(({ sample }) => sample === value)?.value ?? String(value), loops: [] };
     }
     if (isStatementList(path)) return this.#lists(value.map((statement) => this.#statement(statement, path, open)));
-    const items = value.map((item, index) => this.#value(item, [...path, String(index)], open));
+    const items = value.map((item, index) => ({
+      ...this.#value(item, itemPath(path, item, index), open),
+      condition: allOf(this.conditionsFor(itemPath(path, item, index))),
+    }));
     const isText = path.some((key) => key.startsWith('Fn::'));
-    if (isText || items.every(({ loops }) => loops.length === 0)) return combine(items, (codes) => `[${codes}]`);
-    return this.#lists(items.map((item) => this.#repeated(item, open)));
+    if (isText || items.every(({ loops, condition }) => loops.length === 0 && !condition))
+      return combine(items, (codes) => `[${codes}]`);
+    return this.#lists(items.map((item) => this.#repeated(item, open, item.condition)));
   }
 
   #text(text: string, open: readonly Code[]): Fragment {
@@ -161,8 +165,8 @@ export class TemplateCompiler {
 
   /** A list of what the settings leave of a statement. Actions that keep the same resources stay in one statement. */
   #statement(statement: Statement, path: Path, open: readonly Code[]): Fragment {
-    const { Action, Resource, ...rest } = statement;
-    const resources = [Resource].flat();
+    const { Action, Resource, NotResource, ...rest } = statement;
+    const [key, resources] = [Resource ? 'Resource' : 'NotResource', resourcesOf(statement)];
     const groups = new Map<string, { actions: Code[]; byResource: Code[][] }>();
     for (const action of [Action].flat()) {
       const conditions = resources.map((resource) => this.conditionsFor(grantPath(path, statement, action, resource)));
@@ -179,7 +183,7 @@ export class TemplateCompiler {
       return combine(
         [this.#lists(lists), this.#value(rest, [...path, 'rest'], open)],
         ([list, fields]) =>
-          `[for left in [{Action = concat(${actions}), Resource = ${list}}] : merge(${fields}, left) if length(left.Action) * length(left.Resource) > 0]`,
+          `[for left in [{Action = concat(${actions}), ${key} = ${list}}] : merge(${fields}, left) if length(left.Action) * length(left.${key}) > 0]`,
       );
     });
     return this.#lists(statements);

@@ -9,10 +9,18 @@ export interface TargetScope extends Required<AllowLists>, Required<AllowedTags>
 
 type ListName = Exclude<keyof TargetScope, 'databaseTags'>;
 
-/** What RDS takes in a tag. It leaves out `$`, with which IAM would read a value as a variable. */
+const LATIN_ONLY = 'An IAM policy holds no character beyond U+00FF, so list databases with other tags by name';
+
+/** What both RDS takes in a tag and IAM in a policy. It leaves out `$`, with which IAM would read a value as a variable. */
 export const TAG_FORMS = {
-  key: { pattern: /^[\w .:/=+@\u00a0-\uffff-]{1,128}$/, expected: '1 to 128 letters, digits, spaces and _.:/=+@-' },
-  value: { pattern: /^[\w .:/=+@\u00a0-\uffff-]{0,256}$/, expected: 'up to 256 letters, digits, spaces and _.:/=+@-' },
+  key: {
+    pattern: /^[\w .:/=+@\u00a0-\u00ff-]{1,128}$/,
+    expected: `1 to 128 letters, digits, spaces and _.:/=+@- characters. ${LATIN_ONLY}`,
+  },
+  value: {
+    pattern: /^[\w .:/=+@\u00a0-\u00ff-]{0,256}$/,
+    expected: `up to 256 letters, digits, spaces and _.:/=+@- characters; * is no wildcard here. ${LATIN_ONLY}`,
+  },
 };
 
 const arnOf = (service: string, resource: string): string =>
@@ -63,9 +71,7 @@ function checkedTags(tags: TargetScope['databaseTags'] = {}): TargetScope['datab
     if (!TAG_FORMS.key.pattern.test(key))
       throw new Error(`databaseTags has the key "${key}". It must be ${TAG_FORMS.key.expected}.`);
     if (!Token.isUnresolved(value) && !TAG_FORMS.value.pattern.test(value))
-      throw new Error(
-        `databaseTags has "${value}" for ${key}. It must be ${TAG_FORMS.value.expected}; * is no wildcard here.`,
-      );
+      throw new Error(`databaseTags has "${value}" for ${key}. It must be ${TAG_FORMS.value.expected}.`);
   }
   return tags;
 }
@@ -97,9 +103,9 @@ function isArn(stack: Stack, entry: string): boolean {
   return typeof source === 'string' && /(Arn|ARN|[-:_]arn)$/.test(source);
 }
 
-/** An ARN in this stack's account and, unless the service is global, in any region. */
-export function arnIn(stack: Stack, service: string, resource: string): string {
-  return `arn:${stack.partition}:${service}:${service === 'iam' ? '' : '*'}:${stack.account}:${resource}`;
+/** An ARN in any region, unless the service is global. */
+export function arnIn(stack: Stack, service: string, resource: string, account = stack.account): string {
+  return `arn:${stack.partition}:${service}:${service === 'iam' ? '' : '*'}:${account}:${resource}`;
 }
 
 /** The IAM resources for an allow-list. A bare name gives one ARN for each resource type. */

@@ -11,7 +11,7 @@ export const EXTERNAL_ID = {
 };
 export const ROLE_NAME = { pattern: /^[\w+=,.@-]{1,64}$/, expected: '1 to 64 letters, digits and _+=,.@- characters' };
 export const TRUSTED_ROLE = {
-  pattern: /^arn:[\w*-]+:iam::[\d*]+:role\/./,
+  pattern: /^arn:[\w*-]+:iam::[\d*]+:role\/[\w+=,.@/*?-]+$/,
   expected: 'like "arn:aws:iam::111122223333:role/RdsRollout-*"',
 };
 

@@ -21,12 +21,20 @@ export interface OnDatabases {
 
 export interface PermissionScope {
   lists: TargetScope;
-  /** An ARN in the account, in any region. */
-  arn(service: string, resource: string): string;
+  /** Whether the allow-lists allow any database, by name or by tags. */
+  hasDatabases: boolean;
+  /** The condition that a resource has `databaseTags`. Absent if there are none. */
+  hasAllowedTags?: Record<string, unknown>;
+  /** An ARN in any region, and by default in the role's own account. */
+  arn(service: string, resource: string, account?: string): string;
   /** The ARNs for the entries of an allow-list. */
   resources(entries: readonly string[], service: string, type: string): string[];
   /** RDS also checks a call against the groups and snapshots that it names. Alone, these change no database. */
   alsoNamed(...resources: string[]): string[];
+  /** Whether an entry of an allow-list is known only at deployment. */
+  isUnknown(entry: string): boolean;
+  /** Makes grants that no name can limit hold only if the allow-lists have a database in the role's account. */
+  inListedAccounts(...grants: OnResources[]): OnResources[];
 }
 
 /** Permissions where the databases and tasks are. A target role in another account gets them too. */
@@ -41,6 +49,11 @@ export interface FunctionSpec<Steps = unknown> {
   table?: TablePermissions;
   reads?: TargetPermissions;
   changes?: TargetPermissions;
+  /**
+   * For an action that another function has on the allowed databases, and this one does not: the only resources on which
+   * a target role lets this function's session use it.
+   */
+  sessionLimits?(scope: PermissionScope): OnResources[];
   /** What the capability's planner reads. It runs in the function that plans. */
   planReads?: TargetPermissions;
   /** What other capabilities' functions, by their `code`, may change once this one is switched on. */
@@ -60,3 +73,13 @@ export const DESCRIBE_DATABASES = anywhere(
 );
 
 export const READ_LAG = anywhere('cloudwatch:GetMetricData');
+
+/** RDS makes a copy under its source's key, in the caller's name. The key may belong to another account. */
+export const useKeysThroughRds = ({ arn, hasDatabases }: PermissionScope): OnResources => ({
+  actions: ['kms:CreateGrant', 'kms:DescribeKey'],
+  resources: hasDatabases ? [arn('kms', 'key/*', '*')] : [],
+  conditions: {
+    StringLike: { 'kms:ViaService': ['rds.*.amazonaws.com', 'rds.*.amazonaws.com.cn'] },
+    BoolIfExists: { 'kms:GrantIsForAWSResource': 'true' },
+  },
+});

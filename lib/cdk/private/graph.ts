@@ -51,10 +51,10 @@ export class Graph {
   ) {}
 
   /** What a function is sent for one of its steps. */
-  payloadFor({ changes }: FunctionSpec, step: string): Record<string, unknown> {
+  payloadFor({ code, changes }: FunctionSpec, step: string): Record<string, unknown> {
     // Not all of `$$.Execution`, whose copy of the input would count against the limit on a state's size.
     const execution = { Id: JsonPath.executionId, RedriveCount: JsonPath.numberAt('$$.Execution.RedriveCount') };
-    return { step, mayChange: changes !== undefined, execution, state: JsonPath.entirePayload };
+    return { step, ...(changes && { changesAs: code }), execution, state: JsonPath.entirePayload };
   }
 
   /** A step that runs once. */

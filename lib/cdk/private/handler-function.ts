@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Aspects, Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { Aspects, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Policy, type PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import {
   Architecture,
@@ -14,7 +14,7 @@ import { LAMBDA_RECOGNIZE_VERSION_PROPS } from 'aws-cdk-lib/cx-api';
 import { Construct } from 'constructs';
 import { packageRoot } from '../../files/package-root';
 import { acknowledge } from './acknowledge';
-import { allow } from './role-policies';
+import { byPartition } from './partitions';
 import { WHY_WILDCARDS } from './target-permissions';
 
 export interface HandlerFunctionProps {
@@ -50,7 +50,12 @@ export class HandlerFunction extends Construct {
       role: this.role,
       environment,
       logGroup,
-      loggingFormat: LoggingFormat.JSON,
+      // Lambda refuses the JSON format in GovCloud, and is reported to in China.
+      loggingFormat: byPartition(Stack.of(this), {
+        aws: LoggingFormat.JSON,
+        'aws-cn': LoggingFormat.TEXT,
+        'aws-us-gov': LoggingFormat.TEXT,
+      }) as LoggingFormat,
       // An execution calls the version that it began with, which must outlive a redeploy.
       // One that a rollback left behind would be in the way of the next attempt to publish it.
       currentVersionOptions: { removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE },
@@ -68,7 +73,7 @@ export class HandlerFunction extends Construct {
   }
 
   allow(...statements: PolicyStatement[]): void {
-    allow(this.role, statements);
+    for (const statement of statements) this.role.addToPrincipalPolicy(statement);
   }
 
   /** For permissions on a state machine that calls this function. In the function's own policy they would form a cycle. */

@@ -1,56 +1,65 @@
-import { Stack } from 'aws-cdk-lib';
+import { Stack, Token } from 'aws-cdk-lib';
 import { ManagedPolicy, type PolicyStatement, type Role } from 'aws-cdk-lib/aws-iam';
 
-/** IAM's limit, which does not count white space. */
-const MANAGED_POLICY_CHARACTERS = 6144;
+/** IAM's limit, which does not count white space, less the JSON around a policy's statements. */
+const MANAGED_POLICY_CHARACTERS = 6144 - 40;
 /** IAM's default quota for one role. */
 const MAX_MANAGED_POLICIES = 10;
-/** A role's inline policies share 10,240 characters, and no role here has more than five lists. */
-const INLINE_LIST_CHARACTERS = 1200;
 /** What the CDK allows for an ARN that it cannot know. */
 const TOKEN_CHARACTERS = 150;
+/** A longer list of ECS clusters in a condition is shared out among copies of its statement. */
+const CLUSTER_LIST_CHARACTERS = 2000;
+
+const TOO_LONG = `The allow-lists are too long for the ${MAX_MANAGED_POLICIES} policies that IAM lets a role have. Put patterns, such as "shop-*", in place of names.`;
 
 /**
- * Gives a role some statements. One with a long list of resources is spread over managed policies, since the CDK
- * moves whole statements to stay within IAM's sizes but never splits one.
+ * Gives a role statements whose lists may be long. They fill `inlineCharacters` of its own policy, and then managed
+ * policies, since the CDK moves whole statements to stay within IAM's sizes but never splits one.
+ * terraform/modules/deployment/policies.tf does the same for the Terraform module.
  */
-export function allow(role: Role, statements: readonly PolicyStatement[]): void {
+export function allowInParts(role: Role, statements: readonly PolicyStatement[], inlineCharacters: number): void {
   const stack = Stack.of(role);
-  for (const statement of statements) {
-    if (sizeOf(stack, statement.resources) <= INLINE_LIST_CHARACTERS) {
-      role.addToPrincipalPolicy(statement);
-      continue;
+  const policies: Map<PolicyStatement, string[]>[] = [new Map()];
+  let left = inlineCharacters;
+  for (const statement of statements.flatMap((whole) => withShortClusterLists(stack, whole))) {
+    const { actions, conditions, notResources, resources } = statement;
+    const frame = { Effect: 'Allow', Action: actions, Condition: conditions, Resource: notResources };
+    const frameSize = sizeOf(stack, frame) + 4;
+    // A statement with NotResource cannot be split, so all of it counts as its frame.
+    for (const added of resources.length > 0 ? resources.map((resource) => [resource]) : [[]]) {
+      const size = (): number =>
+        (policies.at(-1)?.has(statement) ? 0 : frameSize) +
+        // The CDK would move a statement out of the role's own policy by its own, higher estimate.
+        Math.max(
+          sizeOf(stack, added) - 1,
+          policies.length === 1 && Token.isUnresolved(added[0]) ? TOKEN_CHARACTERS : 0,
+        );
+      if (size() > left) {
+        policies.push(new Map());
+        left = MANAGED_POLICY_CHARACTERS;
+      }
+      if (size() > left || policies.length > 1 + MAX_MANAGED_POLICIES) throw new Error(TOO_LONG);
+      left -= size();
+      policies.at(-1)?.set(statement, [...(policies.at(-1)?.get(statement) ?? []), ...added]);
     }
-    const { actions, conditions } = statement;
-    const frame = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: actions, Resource: [] }] };
-    const room = MANAGED_POLICY_CHARACTERS - sizeOf(stack, [frame, { Condition: conditions }]);
-    for (const resources of inParts(stack, statement.resources, room)) addPolicy(role, statement.copy({ resources }));
   }
+
+  const [inline = [], ...managed] = policies.map((policy) =>
+    [...policy].map(([statement, resources]) => statement.copy({ resources })),
+  );
+  for (const statement of inline) role.addToPrincipalPolicy(statement);
+  for (const [index, part] of managed.entries())
+    new ManagedPolicy(role, `AllowList${index + 1}`, { statements: part, roles: [role] });
 }
 
-function addPolicy(role: Role, statement: PolicyStatement): void {
-  const count = role.node.children.filter((child) => child instanceof ManagedPolicy).length;
-  if (count === MAX_MANAGED_POLICIES) {
-    throw new Error(
-      `The allow-lists are too long for the ${count} policies that IAM lets a role have. Put patterns, such as "shop-*", in place of names.`,
-    );
-  }
-  new ManagedPolicy(role, `AllowList${count + 1}`, { statements: [statement], roles: [role] });
-}
-
-function inParts(stack: Stack, resources: readonly string[], room: number): string[][] {
-  const parts: string[][] = [];
-  let left = 0;
-  for (const resource of resources) {
-    const size = sizeOf(stack, resource) + 1;
-    if (size > left) {
-      parts.push([]);
-      left = room;
-    }
-    parts.at(-1)?.push(resource);
-    left -= size;
-  }
-  return parts;
+function withShortClusterLists(stack: Stack, statement: PolicyStatement): PolicyStatement[] {
+  const { conditions } = statement;
+  const clusters: string[] | undefined = conditions.ArnLike?.['ecs:cluster'];
+  if (!clusters || clusters.length === 1 || sizeOf(stack, clusters) <= CLUSTER_LIST_CHARACTERS) return [statement];
+  const half = Math.ceil(clusters.length / 2);
+  return [clusters.slice(0, half), clusters.slice(half)].flatMap((some) =>
+    withShortClusterLists(stack, statement.copy({ conditions: { ...conditions, ArnLike: { 'ecs:cluster': some } } })),
+  );
 }
 
 /** The length of some JSON once it is deployed, at most. */

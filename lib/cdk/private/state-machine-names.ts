@@ -1,6 +1,7 @@
-import { ArnFormat, Aws, CfnCondition, Fn, Stack } from 'aws-cdk-lib';
+import { ArnFormat, Stack } from 'aws-cdk-lib';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { CONSOLE_HOSTS } from '../../core/arn';
+import { byPartition } from './partitions';
 
 /** The IAM resource for every execution of a state machine. */
 export function executionsOf(stateMachine: StateMachine): string {
@@ -12,16 +13,9 @@ export function executionsOf(stateMachine: StateMachine): string {
   });
 }
 
-/** Each partition has a console of its own, and a stack may not know its partition until it is deployed. */
+/** Each partition has a console of its own. */
 export function consoleUrlOf(stateMachine: StateMachine): string {
   const stack = Stack.of(stateMachine);
-  const host = Object.entries(CONSOLE_HOSTS).reduce((otherwise, [partition, own]) => {
-    if (own === otherwise) return otherwise;
-    const id = `RolloutIn-${partition}`;
-    const isThere =
-      (stack.node.tryFindChild(id) as CfnCondition | undefined) ??
-      new CfnCondition(stack, id, { expression: Fn.conditionEquals(Aws.PARTITION, partition) });
-    return Fn.conditionIf(isThere.logicalId, own, otherwise).toString();
-  }, CONSOLE_HOSTS.aws ?? '');
+  const host = byPartition(stack, CONSOLE_HOSTS);
   return `https://${host}/states/home?region=${stack.region}#/statemachines/view/${stateMachine.stateMachineArn}`;
 }

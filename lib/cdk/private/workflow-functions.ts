@@ -3,14 +3,18 @@ import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { SESSION_PREFIXES } from '../../core/deployment';
 import type { AssumableRole, Switches } from '../../core/settings';
 import type { FunctionSpec } from './function-spec';
 import { HandlerFunction } from './handler-function';
 import { functionsFor, PLAN } from './plan-permissions';
+import { allowInParts } from './role-policies';
+import { sessionsOf } from './session-permissions';
 import { tableStatements } from './table-permissions';
-import { targetStatements } from './target-permissions';
+import { grantsIn, permissionScope, permissionsOf, statementsFor } from './target-permissions';
 import type { Targets } from './targets';
+
+/** The rest of a role's 10,240 inline characters is for its rights to the table, its logs, the topic and executions. */
+const INLINE_LIST_CHARACTERS = 6000;
 
 export interface WorkflowFunctionsProps {
   readonly switches: Switches;
@@ -37,23 +41,20 @@ export function addWorkflowFunctions(
       });
       const planReads = spec === PLAN ? specs.map((other) => other.planReads) : [];
       handler.allow(...tableStatements(table.tableArn, spec.table));
-      targets.atSynthesis((lists) =>
-        handler.allow(
-          ...targetStatements(Stack.of(scope), lists, [
-            reads,
-            changes,
-            ...planReads,
-            ...specs.map(({ addsTo }) => addsTo?.[code]),
-          ]),
-        ),
-      );
-      if ((reads || changes) && roles.length > 0) {
-        const conditions = {
-          StringLike: { 'sts:RoleSessionName': `${SESSION_PREFIXES[changes ? 'change' : 'read']}*` },
-        };
-        const resources = roles.map(({ roleArn }) => roleArn);
-        handler.allow(new PolicyStatement({ actions: ['sts:AssumeRole'], resources, conditions }));
-      }
+      const sessions = new PolicyStatement({
+        actions: ['sts:AssumeRole'],
+        resources: roles.map(({ roleArn }) => roleArn),
+        conditions: { StringLike: { 'sts:RoleSessionName': sessionsOf(spec) } },
+      });
+      targets.atSynthesis((lists) => {
+        const allowed = permissionScope(Stack.of(scope), lists);
+        const statements = statementsFor(
+          allowed,
+          grantsIn(allowed, [reads, ...planReads, ...permissionsOf(spec, specs)]),
+        );
+        const opensSessions = (reads || changes) && roles.length > 0;
+        allowInParts(handler.role, [...statements, ...(opensSessions ? [sessions] : [])], INLINE_LIST_CHARACTERS);
+      });
       return [spec, handler];
     }),
   );

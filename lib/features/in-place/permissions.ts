@@ -15,6 +15,7 @@ export const IN_PLACE: FunctionSpec<typeof steps> = {
   changes: ({ alsoNamed }) => [
     { actions: [...MODIFY, 'rds:RebootDBInstance', 'rds:RebootDBCluster'], types: ['db', 'cluster'] },
     { actions: ['rds:ModifyGlobalCluster'], types: ['global-cluster'] },
-    { actions: MODIFY, resources: alsoNamed('pg:*', 'cluster-pg:*', 'og:*') },
+    // IAM may be asked about the groups that a database has, as well as those that the call names.
+    { actions: MODIFY, resources: alsoNamed('pg:*', 'cluster-pg:*', 'og:*', 'subgrp:*') },
   ],
 };

@@ -6,7 +6,7 @@ import { deleteDatabase, deleteSnapshot } from '../../aws/rds-deletes';
 import { listSnapshots } from '../../aws/rds-snapshot-listing';
 import { executionName } from '../../core/arn';
 import { keyOf } from '../../core/databases/database';
-import { SESSION_PREFIXES } from '../../core/deployment';
+import { changeSessionPrefix } from '../../core/deployment';
 import { RolloutError } from '../../core/errors';
 import { duration } from '../../core/time';
 import { callAws } from '../../workflow/send-step';
@@ -66,7 +66,7 @@ async function deleteRemains(
   now: number,
 ): Promise<Pick<DeletionState, 'isDone' | 'waitSeconds'>> {
   const { trial, place, copy } = order;
-  const aws = new Aws(place, `${SESSION_PREFIXES.change}${executionName(trial)}`);
+  const aws = new Aws(place, `${changeSessionPrefix('trial-deletion')}${executionName(trial)}`);
   const whole = [...(await describeDatabases(aws, [keyOf(copy)])).values()];
   const members = await describeDatabases(
     aws,

@@ -1,5 +1,5 @@
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import { anywhere, type FunctionSpec, type PermissionScope } from '../../cdk/private/function-spec';
+import { anywhere, type FunctionSpec, type PermissionScope, useKeysThroughRds } from '../../cdk/private/function-spec';
 import { executionsOf } from '../../cdk/private/state-machine-names';
 import {
   FAILED_RESTORE_PREFIX,
@@ -37,15 +37,8 @@ export const TRIAL: FunctionSpec<typeof steps> = {
         BoolIfExists: { 'rds:PubliclyAccessible': 'false' },
       },
     },
-    {
-      // A copy is encrypted with its source's key, which RDS gets the use of in the caller's name.
-      actions: ['kms:CreateGrant', 'kms:DescribeKey'],
-      resources: copies(scope).length > 0 ? [scope.arn('kms', 'key/*')] : [],
-      conditions: {
-        StringLike: { 'kms:ViaService': 'rds.*.amazonaws.com' },
-        BoolIfExists: { 'kms:GrantIsForAWSResource': 'true' },
-      },
-    },
+    { actions: FROM_DATABASE, resources: scope.alsoNamed('auto-backup:*', 'cluster-auto-backup:*') },
+    useKeysThroughRds(scope),
   ],
   addsTo: {
     'in-place': (scope) => [
@@ -75,6 +68,8 @@ export const TRIAL_DELETION: FunctionSpec = {
       resources: copies(scope),
       conditions: { Null: { [`aws:ResourceTag/${TRIAL_TAG}`]: 'false' } },
     },
+    // IAM may be asked about a final snapshot even when none is taken. Alone, this deletes nothing.
+    { actions: ['rds:DeleteDBCluster'], resources: scope.alsoNamed('cluster-snapshot:*') },
     {
       actions: ['rds:DeleteDBClusterSnapshot'],
       resources: scope.alsoNamed(

@@ -60,6 +60,13 @@ resource "aws_s3_object" "function" {
   key    = each.key
   source = "${local.built}/functions/${each.key}"
 
+  # An S3 object takes at most 10 tags, and the provider may have more.
+  override_provider {
+    default_tags {
+      tags = {}
+    }
+  }
+
   lifecycle {
     # A rollback needs the old code, so that goes only once the stack has been updated.
     create_before_destroy = true
@@ -72,6 +79,13 @@ resource "aws_s3_object" "template" {
   bucket  = aws_s3_bucket.assets.id
   key     = "${sha256(local.template)}.json"
   content = local.template
+
+  # An S3 object takes at most 10 tags, and the provider may have more.
+  override_provider {
+    default_tags {
+      tags = {}
+    }
+  }
 
   lifecycle {
     create_before_destroy = true
