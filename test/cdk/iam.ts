@@ -1,6 +1,12 @@
 // Judges calls by a deployment's synthesized policies, with an IAM simulator that is not ours.
+import { CAPABILITY_FUNCTIONS } from '../../lib/features/functions';
 import { rolesIn as deployedRoles } from '../../lib/rehearsal/permissions/roles';
 import { isAllowed as verdictOn } from '../../lib/rehearsal/permissions/simulator';
+
+export const CHANGING_CODES = CAPABILITY_FUNCTIONS.flatMap(({ code, changes }) => (changes ? [code] : []));
+
+/** The condition key by which a target role knows which function is calling. */
+export const inSessionOf = (code) => ({ 'aws:userid': `AROAEXAMPLE:rds-rollout-change-${code}.run` });
 
 /** The inline and managed policy documents of a role. */
 export function policiesOf(deployment, role) {

@@ -1,4 +1,3 @@
-import { CAPABILITY_FUNCTIONS } from '../../lib/features/functions';
 import { Deployment } from '../../lib/rehearsal/deployment';
 import { Identities } from '../../lib/rehearsal/model/identities';
 import { read } from '../docs/manual';
@@ -6,13 +5,12 @@ import { ACCOUNT, databases } from '../support/estates';
 import { templateOf } from '../support/synth';
 import { stageOf, versionsIn } from '../support/workflow';
 import { REHEARSALS } from './every-call';
-import { checksFor, isAllowed, rolesIn } from './iam';
+import { CHANGING_CODES, checksFor, isAllowed, rolesIn } from './iam';
 import { HOME, OTHER_ACCOUNT, TARGET, TARGET_ROLE, WORKFLOW } from './stacks';
 
 const OTHER = { ...HOME, account: OTHER_ACCOUNT };
 /** Lambda itself calls these, on the function's behalf. */
 const RUNTIME_ACTIONS = ['logs:CreateLogStream', 'logs:PutLogEvents'];
-const CHANGING_CODES = CAPABILITY_FUNCTIONS.flatMap(({ code, changes }) => (changes ? [code] : []));
 
 const template = templateOf(WORKFLOW);
 const homeRoles = rolesIn(new Deployment(template, HOME));

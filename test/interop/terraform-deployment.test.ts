@@ -77,7 +77,7 @@ function deployed(given) {
   for (const type of new Set(Object.values(template.Resources).map(({ Type }) => Type))) {
     for (const { logicalId, properties } of deployment.resources(type)) {
       const { PolicyDocument, Code, ...others } = properties;
-      for (const { Action, Resource, ...rest } of PolicyDocument?.Statement ?? []) {
+      for (const { Action, Resource, NotResource, ...rest } of PolicyDocument?.Statement ?? []) {
         const { Condition = {}, ...more } = rest;
         const conditions = Object.values(Condition).flatMap(Object.values).flat().sort();
         const holder = isRolePolicy(type) ? others.Roles : logicalId;
@@ -85,7 +85,7 @@ function deployed(given) {
           Object.keys(values).map((key) => test + key),
         );
         for (const action of [Action].flat()) {
-          for (const resource of [Resource].flat())
+          for (const resource of [Resource ?? `not ${NotResource}`].flat())
             grants.add(`${holder} ${action} ${resource} ${keys.sort()} ${conditions} ${digest(more, 8)}`);
         }
       }

@@ -1,6 +1,6 @@
 import { SWITCHES } from '../../../lib/cdk/config';
 import { Deployment } from '../../../lib/rehearsal/deployment';
-import { isAllowed, rolesIn } from '../../cdk/iam';
+import { CHANGING_CODES, inSessionOf, isAllowed, rolesIn } from '../../cdk/iam';
 import { HOME, NARROW, OTHER_ACCOUNT, TARGET, TARGET_ROLE } from '../../cdk/stacks';
 import { ACCOUNT, rdsArn } from '../../support/estates';
 import { ALLOW_ALL, templateOf } from '../../support/synth';
@@ -9,9 +9,8 @@ import { AURORA, AURORA_MAJOR, INSTANCE, MAJOR, MIGRATE, rdsIn, trialEstate, unt
 
 const TAG = 'rds-rollout:trial-of';
 const COPY = 'rds-rollout-trial-app-0a1b2c';
-const IN_CHANGE_SESSION = { 'aws:userid': 'AROAEXAMPLE:rds-rollout-change-run' };
 const tagged = { [`aws:ResourceTag/${TAG}`]: 'app' };
-const tagging = { [`aws:RequestTag/${TAG}`]: 'app', 'aws:TagKeys': [TAG] };
+const tagging = { [`aws:RequestTag/${TAG}`]: 'app', 'aws:TagKeys': [TAG], 'rds:TagsFromRequest': 'true' };
 
 describe('with every capability on, and every database listed', () => {
   const everything = { ...ALLOW_ALL, ...Object.fromEntries(SWITCHES.map((name) => [name, true])) };
@@ -21,8 +20,11 @@ describe('with every capability on, and every database listed', () => {
   async function whoMay(action, resource, context) {
     const allowed = [];
     for (const role of roles) {
-      if (await isAllowed(role, { action, resource, context: { ...IN_CHANGE_SESSION, ...context } }))
-        allowed.push(role.code ?? role.arn.split('/').at(-1));
+      const isTarget = role.arn.endsWith('/rds-rollout');
+      for (const code of isTarget ? CHANGING_CODES : [role.code]) {
+        if (await isAllowed(role, { action, resource, context: { ...inSessionOf(code), ...context } }))
+          allowed.push(isTarget ? `session of ${code}` : code);
+      }
     }
     return allowed;
   }
@@ -33,24 +35,24 @@ describe('with every capability on, and every database listed', () => {
   ])(
     'only a %s with the name and the tag of a copy can be deleted, and only one with the name marked',
     async (type, action) => {
-      expect(await whoMay(action, rdsArn(type, COPY), tagged)).toEqual(['trial-deletion', 'rds-rollout']);
+      expect(await whoMay(action, rdsArn(type, COPY), tagged)).toEqual(['trial-deletion', 'session of trial-deletion']);
       expect(await whoMay(action, rdsArn(type, COPY), {})).toEqual([]);
       expect(await whoMay(action, rdsArn(type, 'app'), tagged)).toEqual([]);
-      expect(await whoMay('rds:AddTagsToResource', rdsArn(type, COPY), tagging)).toEqual(['trial', 'rds-rollout']);
+      expect(await whoMay('rds:AddTagsToResource', rdsArn(type, COPY), tagging)).toEqual(['trial', 'session of trial']);
       expect(await whoMay('rds:AddTagsToResource', rdsArn(type, 'app'), tagging)).toEqual([]);
     },
   );
 
   test("no snapshot can be deleted but Aurora's own of a copy, and no instance of a copy made public", async () => {
     const snapshot = (name) => whoMay('rds:DeleteDBClusterSnapshot', rdsArn('cluster-snapshot', name), tagged);
-    expect(await snapshot(`preupgrade-${COPY}-15-4`)).toEqual(['trial-deletion', 'rds-rollout']);
+    expect(await snapshot(`preupgrade-${COPY}-15-4`)).toEqual(['trial-deletion', 'session of trial-deletion']);
     expect([await snapshot('preupgrade-app-15-4'), await snapshot('rollout-app-15-4')]).toEqual([[], []]);
     const restore = (isPublic) =>
       whoMay('rds:RestoreDBInstanceFromDBSnapshot', rdsArn('db', COPY), {
         ...tagging,
         'rds:PubliclyAccessible': isPublic,
       });
-    expect([await restore('false'), await restore('true')]).toEqual([['trial', 'rds-rollout'], []]);
+    expect([await restore('false'), await restore('true')]).toEqual([['trial', 'session of trial'], []]);
   });
 });
 
