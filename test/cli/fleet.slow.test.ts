@@ -15,7 +15,7 @@ test('plan shows every ring, tree and version, and what capture records plans th
   expect([code, stdout]).toEqual([
     0,
     expect.stringMatching(
-      /Ring dev.*2 waiting\n.*dev-a.*16.13 -> 16.15.*bakes for 10m.*prod-a +eu-west-1.*Ring prod waits for approval/s,
+      /Ring dev.*2 waiting\.\n.*dev-a.*16.13 -> 16.15.*bakes for 10m.*prod-a +eu-west-1.*Ring prod waits for approval/s,
     ),
   ]);
   expect((await run(['plan', '--format', 'markdown'], { request })).stdout).toContain(
@@ -81,8 +81,8 @@ test('the report of a fleet that failed has every tree, with its execution', asy
   const { stage, run } = await served(fleetEstate([tagged('dev-a'), tagged('dev-b'), tagged('prod-a')], failing));
   const { name } = await stage.finish(stage.start(devThenProd()));
   const { stdout } = await run(['report', name]);
-  expect(stdout).toMatch(/^\| dev-a .* upgraded \| \d+s \| dev-a-fleet-\w+ /m);
-  expect(stdout).toMatch(/^\| dev-b .* failed .*no room/m);
+  expect(stdout).toMatch(/^\| dev-a .* upgraded \|$.*^\| dev-a \| dev \| \d+s \| dev-a-fleet-\w+ /ms);
+  expect(stdout).toMatch(/^\| dev-b \| dev .*no room/m);
   expect(stdout).toMatch(/^dev-a +[█·]{40} .*ring dev, to 16.15\ndev-b +[█·]{40} .*\(failed\)$/m);
   expect(stdout).toMatch(/^\| prod-a .* not started /m);
 });

@@ -52,7 +52,10 @@ test('a report that may not read RDS gives no commands for a switchover whose en
   expect((await json(['report', execution.name])).wayBack.summary).toContain('switching over now');
 
   await stage.time.runFor(600);
-  expect((await json(['report', execution.name])).rollout.databases).toMatchObject([{ to: '17.11' }, { to: '17.11' }]);
+  expect((await json(['report', execution.name])).rollout).toMatchObject({
+    databases: [{ to: '17.11' }, { to: '17.11' }],
+    warnings: expect.arrayContaining([expect.stringContaining('Run ANALYZE')]),
+  });
   deny(/^rds:/);
   expect((await json(['report', execution.name])).wayBack).toMatchObject({
     summary: expect.stringContaining('only RDS can tell'),

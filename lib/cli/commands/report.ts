@@ -3,6 +3,7 @@ import { Table } from '../../aws/table';
 import { parseArn } from '../../core/arn';
 import { SESSION_PREFIXES } from '../../core/deployment';
 import { type Rollout, rolloutAt } from '../../core/document/view';
+import { warningsAtEnd } from '../../core/progress/progress';
 import { withSwitchoverAsItIs } from '../../features/blue-green/report-facts';
 import { withAllTrees } from '../../features/fleet/report-facts';
 import { type Deployment, requireDeployment, settingsOf } from '../aws/deployment';
@@ -24,6 +25,9 @@ export async function report(given: string, options: AwsOptions & { format?: str
   const history = await readHistory(execution.executionArn);
   const seen = rolloutAt(execution, history.progress);
   const rollout = seen && (await withWhatAwsShows(seen, session, deployment));
+  // What is left to do after an upgrade is due too if a switchover ended after the execution did.
+  if (rollout && history.progress && !execution.output)
+    rollout.warnings = warningsAtEnd({ ...history.progress, databases: rollout.databases }, false);
   // A served model's clock runs ahead of this machine's.
   const made = makeReport(execution, history, Math.max(Date.now(), history.latestAt), rollout);
   if (options.json || options.format === 'json') printJson(made);

@@ -1,3 +1,4 @@
+import { isBelow } from '../databases/versions';
 import { isRecord } from '../digest';
 import type { PlanStep, RolloutResult } from '../result';
 import { type Advice, dueAt, type Warning } from '../warnings';
@@ -94,7 +95,8 @@ export function warningsForApprover({ warnings, advice = [], hasChanged }: Progr
 
 /** What is left to do after an upgrade is said only if production was upgraded, or the rollout has finished one. */
 export function warningsAtEnd({ warnings, advice = [], databases, trial }: Progress, hasSucceeded: boolean): string[] {
-  const isUpgraded = !trial && (hasSucceeded || databases[0]?.status === 'upgraded');
+  const isUpgraded =
+    !trial && (hasSucceeded || databases.some(({ depth, from, to }) => depth === 0 && isBelow(from, to)));
   return joinWarnings(warnings, isUpgraded ? dueAt(advice, 'afterwards') : []);
 }
 

@@ -32,8 +32,7 @@ export const isSwitching = (deployment: BlueGreenDeployment | undefined): boolea
 export function rowsAsTheyAre(rows: readonly DatabaseResult[], databases: Databases): DatabaseResult[] {
   return rows.map((row) => {
     const to = databases.get(keyOf(row))?.version ?? row.to;
-    if (isBelow(row.from, to)) return { ...row, to, status: 'upgraded' };
-    return { ...row, to, status: row.status === 'upgrading' ? 'failed' : row.status };
+    return { ...row, to, status: isBelow(row.from, to) ? 'upgraded' : row.status };
   });
 }
 

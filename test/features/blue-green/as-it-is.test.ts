@@ -55,6 +55,6 @@ test.each([
 test('each row gets the version that its name has now', () => {
   expect(rowsAsTheyAre(ROWS, seen(['app-old1 app', 'read read-green'])[1])).toMatchObject([
     { to: '17.1', status: 'upgraded' },
-    { to: '16.1', status: 'failed' },
+    { to: '16.1', status: 'upgrading' },
   ]);
 });
