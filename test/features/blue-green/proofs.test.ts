@@ -95,6 +95,21 @@ test.each([
   );
 });
 
+test.each([
+  ['a busy database', {}, 13e6, 0, true],
+  ['a quiet one', {}, 1e5, 0, false],
+  ['one whose rate of WAL is out of date', {}, 13e6, -300_000, false],
+  ['a busy one with a lower limit', { maxSlotLagMebibytes: 191 }, 13e6, 0, false],
+  ['a quiet one with a higher limit', { maxSlotLagMebibytes: 192 }, 0, 0, true],
+])('192 MiB of slot lag on %s', (_, request, walRate, at, isCaughtUp) => {
+  const points = [
+    { at: 0, value: 192 * 2 ** 20 },
+    { at: 0, value: 0 },
+    { at, value: walRate },
+  ];
+  expect(obstacleInLag(lagLimitsOf(plan, observe(), request), points, 0) === undefined).toBe(isCaughtUp);
+});
+
 const CANCELED = [{ at: 0, message: 'Switchover canceled on blue/green deployment.' }];
 
 test.each([

@@ -1,4 +1,5 @@
 import { fromCluster, fromInstance } from '../../../lib/aws/rds-shapes';
+import { deploymentNameOf } from '../../../lib/core/databases/blue-green';
 import { deletionsOf } from '../../../lib/features/cleanup/deletions';
 import { findLeftovers } from '../../../lib/features/cleanup/leftovers';
 import { databases, REGION, rdsArn } from '../../support/estates';
@@ -182,4 +183,31 @@ test('what no rollout made is not listed', () => {
     'rollout-final-app-old1',
     'preupgrade-rds-rollout-trial-app',
   ]);
+});
+
+describe('a deployment that lists no tags', () => {
+  const [blue] = listed([{ id: 'app' }]);
+  const untagged = (name, ...rest) => {
+    const made = deployment(...rest);
+    return { ...made, name, target: made.rows[0].green, tags: {} };
+  };
+  const found = (facts) => find(facts).map(({ kind, name, of, obstacles }) => [kind, name, of, obstacles]);
+  const open = (name) => ({
+    databases: listed([{ id: 'app', replicas: [{ id: 'app-green-abc123' }] }]),
+    deployments: [untagged(name, 'AVAILABLE', ['app', 'app-green-abc123'])],
+  });
+
+  test("is a rollout's if its name comes from blue's resource id", () => {
+    expect(found(open(deploymentNameOf(blue)))).toEqual([['green', 'app-green-abc123', 'app', []]]);
+    expect(found(open(deploymentNameOf({ ...blue, resourceId: 'db-OTHER' })))).toEqual([]);
+  });
+
+  test('still gives old blue, and the database that it served as', () => {
+    const databases = listed([
+      { id: 'app', fields: { DbiResourceId: 'db-NEW' } },
+      { id: 'app-old1', fields: { DbiResourceId: blue.resourceId } },
+    ]);
+    const deployments = [untagged(deploymentNameOf(blue), DONE, ['app-old1', 'app'])];
+    expect(found({ databases, deployments })).toEqual([['old-blue', 'app-old1', 'app', []]]);
+  });
 });

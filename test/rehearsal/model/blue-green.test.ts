@@ -263,3 +263,64 @@ test('a protected green cannot be deleted with its deployment, and a PostgreSQL 
   await remove(false);
   expect(aws.find(green).ReadReplicaSourceDBInstanceIdentifier).toBeUndefined();
 });
+
+describe('under another reading', () => {
+  const reading = (name, blueGreen = {}) => ({ simulate: { aws: [name], blueGreen } });
+  const TAGGED = { Tags: [{ Key: 'a', Value: 'b' }] };
+
+  test.each([
+    ['green-reports-no-replication', async (made) => (await made.greenAt(1800)).StatusInfos?.length, 1, undefined],
+    ['deployment-lists-no-tags', async (made) => (await made.describeAt(0)).TagList.length, 1, 0],
+    ['slot-lag-trails', async (made) => (await made.lagAt(2400, 'OldestReplicationSlotLag', 'app')) / 2 ** 20, 20, 192],
+    ['slot-lag-trails', (made) => made.lagAt(2400, 'TransactionLogsGeneration', 'app'), 1e5, 13e6],
+    [
+      'logical-green-is-no-replica',
+      async (made) => (await made.greenAt(1800)).ReadReplicaSourceDBInstanceIdentifier,
+      'app',
+      undefined,
+    ],
+  ])('%s changes what is described', async (name, read, first, second) => {
+    const both = [
+      await created(postgres(), '17.11', TAGGED),
+      await created([...postgres(), reading(name)], '17.11', TAGGED),
+    ];
+    expect([await read(both[0]), await read(both[1])]).toEqual([first, second]);
+  });
+
+  test('an unused default group, and a deployment as the source of events, are refused', async () => {
+    const aws = await start(...postgres(), {
+      simulate: { aws: ['unused-default-group-is-missing', 'events-refuse-deployment-id'] },
+    });
+    const named = { TargetDBParameterGroupName: 'default.postgres17' };
+    expect(await aws.refusal(() => create(aws, '17.11', named))).toMatch(/^DBParameterGroupNotFound/);
+    const source = { SourceType: 'blue-green-deployment', SourceIdentifier: 'bgd-1' };
+    expect(await aws.refusal(() => aws.rds.describeEvents(source))).toMatch(/^InvalidParameterCombination/);
+  });
+
+  test('a prerequisite fails the creation, and not the call', async () => {
+    const made = await created(
+      [...postgres(inGroup('default.postgres16')), reading('prerequisites-fail-late')],
+      '17.11',
+    );
+    expect(await made.describeAt(1800)).toMatchObject({
+      Status: 'INVALID_CONFIGURATION',
+      StatusDetails: expect.stringMatching(/rds.logical_replication/),
+    });
+  });
+
+  test('a degraded green that no describe shows is still refused a switchover', async () => {
+    const made = await created(
+      [...postgres(), reading('degraded-only-in-events', { outcome: 'replication-degraded' })],
+      '17.11',
+    );
+    expect((await made.greenAt(1800)).StatusInfos).toBeUndefined();
+    expect(await made.aws.refusal(made.switchOver)).toMatch(/not healthy/);
+  });
+});
+
+test('a switchover is refused while a proxy does not reach blue', async () => {
+  const Targets = [{ RdsResourceId: 'app', TargetHealth: { State: 'UNAVAILABLE' } }];
+  const made = await created([...postgres(), { TargetGroups: [{ DBProxyName: 'pool', Targets }] }], '16.15');
+  await made.describeAt(1800);
+  expect(await made.aws.refusal(made.switchOver)).toMatch(/proxy pool cannot reach/);
+});
