@@ -31,7 +31,15 @@ export function copyName(source: string, execution: string): string {
 }
 
 /** Nobody uses a copy, so it needs no pause and no way back, and it is always upgraded in place. */
-const ONLY_FOR_PRODUCTION = ['approval', 'window', 'ifMissing', 'snapshot', 'strategy', 'switchoverTimeoutSeconds'];
+const ONLY_FOR_PRODUCTION = [
+  'approval',
+  'window',
+  'ifMissing',
+  'snapshot',
+  'strategy',
+  'switchoverTimeoutSeconds',
+  'maxSlotLagMebibytes',
+];
 
 export function requestOnCopy(request: RolloutRequest): RolloutRequest {
   return Object.fromEntries(Object.entries(request).filter(([field]) => !ONLY_FOR_PRODUCTION.includes(field)));

@@ -5,6 +5,7 @@ import { HOME } from '../../cdk/stacks';
 import { served } from '../../cli/harness';
 import { blueGreenCase, GREEN_TASKS, IN_OPTION_GROUP } from '../../support/blue-green';
 import { ACCOUNT, rdsArn } from '../../support/estates';
+import { proxyOf } from '../../support/proxies';
 import { templateOf } from '../../support/synth';
 import { changes, rollout } from '../../support/workflow';
 
@@ -29,7 +30,11 @@ test('every call of a rollout is allowed, and every action of the function is ne
     { id: 'app', engine: 'aurora-mysql', members: 1 },
   ]) {
     const { estate, request } = blueGreenCase(root, { losesDeletionProtection: true });
-    const { stage, cause } = await rollout(estate, { ...request, ...GREEN_TASKS }, { template, permissions: {} });
+    const { stage, cause } = await rollout(
+      { ...estate, ...proxyOf('pool', ['app']) },
+      { ...request, ...GREEN_TASKS },
+      { template, permissions: {} },
+    );
     expect([cause, stage.model.notes.filter((note) => note.startsWith('Denied'))]).toEqual([undefined, []]);
     for (const call of stage.model.calls.filter(({ principal }) => principal === role.arn))
       for (const { action } of stage.model.accessChecks(call)) used.add(action);

@@ -11,7 +11,6 @@ import {
   whyNotSwitched,
 } from '../../../lib/features/blue-green/switchover';
 import { terraformCommands } from '../../../lib/features/blue-green/terraform';
-import { wayBackToBlue } from '../../../lib/features/blue-green/way-back';
 import { PAIR, rdsArn } from '../../support/estates';
 import { keyOf, planOf, treeOf } from './trees';
 
@@ -190,7 +189,13 @@ test('a name that blue gave up to nobody, and a custom endpoint whose row failed
 test('the way back renames by the names that RDS chose, and makes an instance writable', () => {
   const commandsOf = (way) =>
     way.steps.flatMap(({ commands }) => commands).map((line) => line.replace(/^aws rds | --region.*/g, ''));
-  const way = wayBackToBlue(plan, 'bgd-1', { [keyOf('app')]: 'app-old2', [keyOf('read')]: 'read-old2' });
+  const row = (type, id) => ({
+    blue: rdsArn(type, `${id}-old2`),
+    green: rdsArn(type, id),
+    status: 'SWITCHOVER_COMPLETED',
+  });
+  const wayBack = (switched, ...rows) => resultAfter(switched, { id: 'bgd-1', rows }, 35).wayBack;
+  const way = wayBack(plan, row('db', 'app'), row('db', 'read'));
   expect(way.summary).toMatch(/no switch back.*loses every write/);
   expect(commandsOf(way)).toEqual([
     'delete-blue-green-deployment --blue-green-deployment-identifier bgd-1',
@@ -203,8 +208,9 @@ test('the way back renames by the names that RDS chose, and makes an instance wr
     ),
   ]);
   const aurora = planOf(treeOf({ id: 'app', engine: 'aurora-postgresql', members: 1 }), '17.4');
-  const names = { [keyOf('app', 'cluster')]: 'app-old1', [keyOf('app-1')]: 'app-1-old1' };
-  expect(commandsOf(wayBackToBlue(aurora, 'bgd-1', names)).map((line) => line.split(' ')[0])).toEqual([
+  expect(
+    commandsOf(wayBack(aurora, row('cluster', 'app'), row('db', 'app-1'))).map((line) => line.split(' ')[0]),
+  ).toEqual([
     'delete-blue-green-deployment',
     ...['cluster', 'cluster', 'instance', 'instance'].map((kind) => `modify-db-${kind}`),
   ]);

@@ -60,21 +60,21 @@ describe('where a deployment lists no tags', () => {
 
   test('a green that is being made keeps its version, and a deploy is not refused beside a minor', async () => {
     const { estate, request } = blueGreenCase(PAIR, { createSeconds: 3000 }, { aws });
-    const stage = await abortedAt(20, estate, { ...request, targetVersion: '16.14' });
+    const stage = await abortedAt(20, estate, { ...request, targetVersion: '16.15' });
 
     expect((await runOn(stage, DEPLOY)).cause).toBeUndefined();
-    expect((await runOn(stage, request)).cause).toMatch(/has a green for 16.14/);
-    expect((await runOn(stage, { ...request, targetVersion: 'latest-minor' })).result.targetVersion).toBe('16.14');
+    expect((await runOn(stage, request)).cause).toMatch(/has a green for 16.15/);
+    expect((await runOn(stage, { ...request, targetVersion: 'latest-minor' })).result.targetVersion).toBe('16.15');
   });
 
   test('a green that no journal knows is adopted on the version that it runs', async () => {
     const { estate, request } = blueGreenCase(PAIR, {}, { aws });
-    const earlier = await abortedAt(20, estate, { ...request, targetVersion: '16.14' });
+    const earlier = await abortedAt(20, estate, { ...request, targetVersion: '16.15' });
     await earlier.time.runFor(600);
     const stage = await stageOf({ ...estate, ...earlier.model.describeEstate() });
 
-    expect((await runOn(stage, request)).cause).toMatch(/has a green for 16.14/);
-    expect((await runOn(stage, { ...request, targetVersion: 'latest-minor' })).result.targetVersion).toBe('16.14');
+    expect((await runOn(stage, request)).cause).toMatch(/has a green for 16.15/);
+    expect((await runOn(stage, { ...request, targetVersion: 'latest-minor' })).result.targetVersion).toBe('16.15');
   });
 });
 
