@@ -45,6 +45,9 @@ export function withVersions(rows: Rows, databases: Databases): DatabaseResult[]
   });
 }
 
+/** A database that came back on its first version has taken writes since, so its way back begins at the new attempt. */
+const isTriedAgain = ({ status, from, to }: DatabaseResult): boolean => status !== 'upgrading' && from === to;
+
 /** @param isAdopted An earlier execution sent the call. */
 export function withUpgradeStarted(
   rows: Rows,
@@ -57,7 +60,7 @@ export function withUpgradeStarted(
       ? {
           ...row,
           status: 'upgrading',
-          startedAt: row.startedAt ?? iso(at),
+          startedAt: isTriedAgain(row) ? iso(at) : (row.startedAt ?? iso(at)),
           finishedAt: undefined,
           isAdopted: isAdopted ? (row.isAdopted ?? (row.startedAt ? undefined : true)) : undefined,
         }

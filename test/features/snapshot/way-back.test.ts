@@ -1,3 +1,5 @@
+import { keyOf } from '../../../lib/core/databases/database';
+import { withUpgradeStarted } from '../../../lib/core/progress/database-rows';
 import { snapshotName } from '../../../lib/features/snapshot/decisions';
 import { wayBackAfter, wayBackBefore } from '../../../lib/features/snapshot/restore-point';
 
@@ -70,4 +72,13 @@ test('an upgrade that was not seen to end may need no way back, and a rollout of
   expect(after(unseen).steps[0].commands[0]).toContain(unseen.snapshots[0]);
   expect(after({ original: undefined, databases: [row({ startedAt: undefined })] })).toBeUndefined();
   expect(wayBackBefore({ databases: [], snapshots: [] })).toBeUndefined();
+});
+
+test.each([
+  ['a second attempt after one that failed', { status: 'waiting', to: '13.2' }, '18:00'],
+  ['the second version on a path', { status: 'waiting', to: '15.4' }, '12:00'],
+  ['the same upgrade, seen again', { status: 'upgrading', to: '13.2' }, '12:00'],
+])('after %s, it restores to the last time on the first version', (_, earlier, time) => {
+  const databases = withUpgradeStarted([row(earlier)], [keyOf(APP)], Date.parse(at('18:00')));
+  expect(after({ databases }).steps[0].commands[0]).toContain(`--restore-time ${at(time)}`);
 });
