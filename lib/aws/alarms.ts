@@ -1,4 +1,5 @@
 import {
+  type AlarmHistoryItem,
   type AlarmType,
   CloudWatchClient,
   paginateDescribeAlarmHistory,
@@ -15,6 +16,7 @@ export interface Alarm {
   isComposite: boolean;
   /** `OK`, `ALARM` or `INSUFFICIENT_DATA`. */
   state: string;
+  changedAt?: number;
 }
 
 /** The named alarms of a region, or all of them. A name that does not exist is left out, and is no error. */
@@ -27,27 +29,43 @@ export function describeAlarms(aws: Aws, region: string, AlarmNames?: string[]):
       arn: alarm.AlarmArn ?? '',
       isComposite: index >= MetricAlarms.length,
       state: alarm.StateValue ?? 'INSUFFICIENT_DATA',
+      changedAt: alarm.StateTransitionedTimestamp?.getTime(),
     })),
   );
 }
 
-/** The first moment from `since` on at which an alarm's history shows it raised. CloudWatch keeps 30 days. */
-export async function firstRaisedSince(
+/** The states before and after a change. CloudWatch documents neither field, so the summary stands in for the data. */
+function statesIn({ HistoryData = '{}', HistorySummary = '' }: AlarmHistoryItem): { from?: string; to?: string } {
+  const { oldState, newState } = JSON.parse(HistoryData) as Record<string, { stateValue?: string } | undefined>;
+  const [, from, to] = /from (\w+) to (\w+)/.exec(HistorySummary) ?? [];
+  return { from: oldState?.stateValue ?? from, to: newState?.stateValue ?? to };
+}
+
+export interface AlarmHistory {
+  /** The first moment at which the alarm was raised. A change that cannot be understood counts as that. */
+  raisedAt?: number;
+  lastChangeAt?: number;
+}
+
+/** What an alarm's history shows from `since` on. CloudWatch keeps 30 days. */
+export async function alarmHistorySince(
   aws: Aws,
   region: string,
   AlarmName: string,
   since: number,
-): Promise<number | undefined> {
+): Promise<AlarmHistory> {
   const pages = paginateDescribeAlarmHistory(
     { client: aws.client(CloudWatchClient, region), pageSize: 100 },
     { AlarmName, AlarmTypes, HistoryItemType: 'StateUpdate', StartDate: new Date(since), ScanBy: 'TimestampAscending' },
   );
+  let lastChangeAt: number | undefined;
   for await (const { AlarmHistoryItems = [] } of pages) {
-    for (const { HistoryData = '{}', Timestamp } of AlarmHistoryItems) {
-      const { oldState, newState } = JSON.parse(HistoryData) as Record<string, { stateValue?: string } | undefined>;
-      if (newState?.stateValue === 'ALARM') return Timestamp?.getTime() ?? since;
-      if (oldState?.stateValue === 'ALARM' && Number(Timestamp) > since) return since;
+    for (const item of AlarmHistoryItems) {
+      const { from, to = 'ALARM' } = statesIn(item);
+      lastChangeAt = item.Timestamp?.getTime() ?? since;
+      if (to === 'ALARM') return { raisedAt: lastChangeAt };
+      if (from === 'ALARM' && lastChangeAt > since) return { raisedAt: since };
     }
   }
-  return undefined;
+  return { lastChangeAt };
 }

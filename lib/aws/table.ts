@@ -160,6 +160,15 @@ export class Table {
     return (await this.get(`stop#${execution}`, `${redrives}`))?.body;
   }
 
+  /** Says which execution of a fleet a tree's rollout acts for, once that is not the one that started it. */
+  writeAdoptingFleet(treeExecution: string, fleetExecution: string): Promise<void> {
+    return this.put(signal(`stop#${treeExecution}`, 'fleet', fleetExecution));
+  }
+
+  async readAdoptingFleet(treeExecution: string): Promise<string | undefined> {
+    return (await this.get(`stop#${treeExecution}`, 'fleet'))?.body;
+  }
+
   writeApprovalToken(execution: string, token: string): Promise<void> {
     return this.put(signal(`approval#${execution}`, 'token', token));
   }

@@ -17,6 +17,7 @@ import { Construct } from 'constructs';
 import { STACK_OUTPUTS } from '../core/deployment';
 import type { RolloutRequest } from '../core/request/schema';
 import { type AssumableRole, type Settings, type Switches, switchesIn } from '../core/settings';
+import { allowCheckingOnFleets } from '../features/fleet/permissions';
 import { TerraformGate } from '../features/terraform/graph';
 import { TrialDeletion } from '../features/trial/deletion-construct';
 import { acknowledge } from './private/acknowledge';
@@ -163,6 +164,7 @@ export class RdsRollout extends Construct {
         'An execution is hours of polling, one step at a time. Its history shows all that a trace would.',
     });
     for (const [spec, handler] of handlers) spec.configure?.(handler, this);
+    if (switches.fleets) allowCheckingOnFleets(handlers, this.stateMachine);
     if (switches.trials) new TrialDeletion(this, 'TrialDeletion', { handlers, monitoring: this.#monitoring });
     this.#monitoring.watch(this.stateMachine, props);
     this.consoleUrl = consoleUrlOf(this.stateMachine);

@@ -11,7 +11,8 @@ export interface TreeResult {
   to: string;
   status: (typeof TREE_STATUSES)[number];
   failure?: string;
-  /** Only a report has these three. */
+  /** Only a report has these four. */
+  warnings?: string[];
   execution?: string;
   startedAt?: string;
   finishedAt?: string;

@@ -1,4 +1,5 @@
 import type { RolloutError } from '../core/errors';
+import { fleetEndingBeforeChange } from './fleet-facts';
 import { isWindowShut, needsApproval } from './pauses';
 import type { Disruption } from './planning/draft';
 import type { Discovered } from './state';
@@ -16,7 +17,7 @@ export type Hold = RolloutError | PlanAgain | Waiting;
  */
 export async function reasonToHold(step: Step<Discovered>, next?: Disruption): Promise<Hold | undefined> {
   const { request, pauses } = step.state;
-  const stop = await step.stopRequest();
+  const stop = (await step.stopRequest()) ?? (await fleetEndingBeforeChange(step));
   if (stop || !next) return stop;
   if (isWindowShut(pauses.window, next, step.now)) return planAgain('The window has shut.');
   if (!step.progress.approval && needsApproval(request, next)) return planAgain('The primary needs approval.');

@@ -57,7 +57,17 @@ export function pauseIfNeeded(graph: Graph): Piece<Locked> {
   return graph
     .ifPlanned('Pausing before any upgrade?', 'releaseLocks', release)
     .next(graph.ifPlanned('Needs approval?', 'approval', askForApproval(graph)))
+    .next(graph.settings.fleets ? waitForWindowInFleet(graph) : undefined)
     .next(graph.ifPlanned('Window shut?', 'window', graph.state(window)));
+}
+
+function waitForWindowInFleet(graph: Graph): Piece<Locked> {
+  const isWaiting = Condition.and(
+    Condition.isPresent('$.work.window'),
+    Condition.isPresent('$.request.fleetExecution'),
+  );
+  const names = { title: 'Check on the fleet', done: 'Window open for tree?', wait: 'Wait for window of tree' };
+  return graph.onlyIf('Window shut for a tree of a fleet?', isWaiting, graph.poll(PLAN, 'watchFleet', names));
 }
 
 export function verify(graph: Graph): Piece<Locked> {

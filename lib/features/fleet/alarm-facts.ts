@@ -1,8 +1,9 @@
-import { type Alarm, describeAlarms, firstRaisedSince } from '../../aws/alarms';
+import { type Alarm, alarmHistorySince, describeAlarms } from '../../aws/alarms';
 import { AwsCallError, orRefusal } from '../../aws/call-error';
 import type { Aws } from '../../aws/clients';
 import type { Finding } from '../../core/errors';
 import { formatList } from '../../core/text';
+import { beforeStart, type Warning } from '../../core/warnings';
 import type { AlarmObservation, BakePeriod } from './bake';
 import type { Reach } from './reach-facts';
 import type { AlarmRef } from './records';
@@ -39,9 +40,9 @@ function candidatesFor(alarm: string, ring: Ring, homeAccount: string): AlarmRef
 export async function findAlarms(
   reach: Reach,
   rings: readonly Ring[],
-): Promise<{ found: AlarmRef[][]; findings: Finding[]; warnings: string[] }> {
+): Promise<{ found: AlarmRef[][]; findings: Finding[]; warnings: Warning[] }> {
   const findings: Finding[] = [];
-  const warnings: string[] = [];
+  const warnings: Warning[] = [];
   const found: AlarmRef[][] = [];
   for (const ring of rings) {
     const wanted = ring.alarms.map((alarm) => ({ alarm, refs: candidatesFor(alarm, ring, reach().place.account) }));
@@ -64,7 +65,8 @@ export async function findAlarms(
           problem: `${which} cannot be read: ${alarm.message}`,
           fix: 'Allow cloudwatch:DescribeAlarms.',
         });
-      else if (alarm?.state !== 'OK') warnings.push(`${which} is in ${alarm?.state} now, which would stop the fleet.`);
+      else if (alarm?.state !== 'OK')
+        warnings.push(beforeStart(`${which} is in ${alarm?.state} now, which would stop the fleet.`));
     }
     found.push(own);
   }
@@ -80,6 +82,9 @@ function missingAlarm(alarm: string, ring: Ring, refs: readonly AlarmRef[]): Fin
   };
 }
 
+/** An alarm and its history may date the same change a little differently. */
+const CLOCK_TOLERANCE_MS = 1000;
+
 /** Each alarm's state now, and whether it has been raised at any moment of the bake, however briefly. */
 export async function observeAlarms(
   reach: Reach,
@@ -94,14 +99,15 @@ export async function observeAlarms(
       observations.push({ name, whyUnreadable: alarm?.message ?? 'it no longer exists' });
       continue;
     }
-    const raisedAt = hasPassed
+    const history = hasPassed
       ? undefined
-      : await orRefusal(firstRaisedSince(awsFor(reach, ring, ref), ref.region, ref.name, from));
-    observations.push(
-      raisedAt instanceof AwsCallError
-        ? { name, whyUnreadable: raisedAt.message }
-        : { name, state: alarm.state, raisedAt },
-    );
+      : await orRefusal(alarmHistorySince(awsFor(reach, ring, ref), ref.region, ref.name, from));
+    if (history instanceof AwsCallError) {
+      observations.push({ name, whyUnreadable: history.message });
+      continue;
+    }
+    const isHistoryBehind = history && (alarm.changedAt ?? 0) > (history.lastChangeAt ?? from) + CLOCK_TOLERANCE_MS;
+    observations.push({ name, state: alarm.state, raisedAt: history?.raisedAt, isHistoryBehind });
   }
   return observations;
 }

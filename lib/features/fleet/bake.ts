@@ -14,6 +14,8 @@ export interface AlarmObservation {
   whyUnreadable?: string;
   /** When its history first shows it raised during the bake. */
   raisedAt?: number;
+  /** It has changed state during the bake, and its history does not yet say from which. */
+  isHistoryBehind?: boolean;
 }
 
 export interface BakePeriod {
@@ -58,8 +60,16 @@ export function judgeBake(
   if (now < until) return { is: 'baking', until, summary: `Ring ${name} bakes until ${iso(until)}.` };
 
   const silent = formatList(alarms.filter(({ state }) => state !== 'OK').map((alarm) => alarm.name));
-  if (!silent) return { is: 'passed' };
+  const behind = formatList(alarms.filter((alarm) => alarm.isHistoryBehind).map((alarm) => alarm.name));
+  if (!silent && !behind) return { is: 'passed' };
   const deadline = Math.max(until, waitingSince) + NO_DATA_PATIENCE_MS;
+  if (!silent) {
+    const problem = `The alarm ${behind} changed state after ring ${name}, and its history does not show from which.`;
+    // Baking again leaves that change behind.
+    return now < deadline
+      ? { is: 'baking', until: deadline, summary: `Waiting for the history of the alarm ${behind}.` }
+      : { is: 'stopped', isRaised: true, problem };
+  }
   if (now < deadline)
     return { is: 'baking', until: deadline, summary: `Waiting for the alarm ${silent} to have data.` };
   return {

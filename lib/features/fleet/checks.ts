@@ -5,6 +5,7 @@ import { isBelow, isSameMajor } from '../../core/databases/versions';
 import type { Finding } from '../../core/errors';
 import { type AllowLists, isDatabaseAllowed, type Switches } from '../../core/settings';
 import { formatList } from '../../core/text';
+import { beforeStart, type Warning } from '../../core/warnings';
 import type { Member } from './choose';
 import type { Ring } from './rings';
 import type { Targeted } from './versions';
@@ -71,16 +72,18 @@ function takesAutomaticMinors({ tree }: Member): boolean {
   return primary.hasAutomaticMinors !== false && members.length > 0 && members.every((one) => one.hasAutomaticMinors);
 }
 
-/** A fleet silences its trees' notifications and does not repeat their results, so it says where they leave work for people. */
-function* leftToTrees({ name, upgrade }: Ring, behind: readonly Targeted[]): Generator<string> {
+/** What only a tree's own plan or result shows. */
+function* leftToTrees({ name, upgrade }: Ring, behind: readonly Targeted[]): Generator<Warning> {
   const majors = behind.filter(isMajor);
   if (majors.length > 0)
-    yield `Ring ${name} is a major upgrade for ${namesOf(majors)}. Each tree's own warnings, such as those on stricter defaults, carried groups and ANALYZE, are only in its own plan and execution.`;
+    yield beforeStart(
+      `Ring ${name} is a major upgrade for ${namesOf(majors)}. Plan a tree alone to see its warnings beforehand, such as those on stricter defaults.`,
+    );
   if (upgrade.strategy === 'blue-green' && behind.length > 0)
     yield `Ring ${name} uses blue/green, so the old databases of ${namesOf(behind)} are kept and billed until \`rds-rollout cleanup\` deletes them. Each tree's own result has its way back, and any commands that Terraform's state needs.`;
 }
 
-export function* fleetWarnings(rings: readonly Ring[], members: readonly Targeted[]): Generator<string> {
+export function* fleetWarnings(rings: readonly Ring[], members: readonly Targeted[]): Generator<Warning> {
   const versionOf = ({ tree, to }: Targeted): string => `${primaryOf(tree).engine} ${to}`;
   const tried = new Set<string>();
   for (const ring of rings) {
@@ -90,14 +93,16 @@ export function* fleetWarnings(rings: readonly Ring[], members: readonly Targete
     for (const version of new Set(later.map(versionOf))) {
       if (tried.has(version)) continue;
       const first = later.filter((member) => versionOf(member) === version);
-      yield `No ring before ${ring.name} runs ${version}, so ${namesOf(first)} would get it untried.`;
+      yield `No ring before ${ring.name} runs ${version}, so ${namesOf(first)} takes it untried.`;
     }
     const automatic = later.filter(takesAutomaticMinors);
     if (automatic.length > 0)
       yield `Automatic minor upgrades are on for ${namesOf(automatic)}, so RDS may upgrade them ahead of ring ${ring.name}.`;
     const stuck = behind.flatMap(databasesOf).filter(isStuck);
     if (stuck.length > 0)
-      yield `In ring ${ring.name}, ${formatList(stuck.map(({ id, status }) => `${id} is ${status}`))}. A tree that is still so at its turn counts as a failure.`;
+      yield beforeStart(
+        `In ring ${ring.name}, ${formatList(stuck.map(({ id, status }) => `${id} is ${status}`))}. A tree that is still so at its turn counts as a failure.`,
+      );
     yield* leftToTrees(ring, behind);
     for (const member of own) tried.add(versionOf(member));
   }

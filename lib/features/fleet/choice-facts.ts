@@ -70,7 +70,12 @@ export async function gatherChoice({ state, home, caller, table, journal, now }:
     const item = items?.get(member.treeId);
     const isInFlight = launches.inFlight.some(({ treeId }) => treeId === member.treeId);
     const isUnfinished = isInFlight || (item !== undefined && hasUnfinishedWork(member.ring, item.journal));
-    return firstRecord(member, { earlier: earlier.get(member.treeId), isUnfinished, now });
+    return firstRecord(member, {
+      earlier: earlier.get(member.treeId),
+      isUnfinished,
+      isResumed: journal.resolved !== undefined,
+      now,
+    });
   });
   const adopted = launches.inFlight.flatMap((launch) => {
     const record = records.find(({ treeId }) => treeId === launch.treeId);

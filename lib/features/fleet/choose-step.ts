@@ -13,6 +13,7 @@ import { emptyFleetJournal } from './records';
 import { forProgress, nextRingWithWork } from './results';
 import { type Chosen, type Fleet, homeOf, ringsIn } from './state';
 import { partitionOf, writeRecords } from './table-facts';
+import { treeWarnings } from './tree-warnings';
 
 /** Chooses the trees and versions, and writes them to the table. Nothing later in the execution chooses again. */
 export async function choose(step: Step<Discovered>): Promise<Done<{ fleet: Fleet }>> {
@@ -35,7 +36,11 @@ export async function choose(step: Step<Discovered>): Promise<Done<{ fleet: Flee
     tableKey: partitionOf(treesKey, index),
   }));
   step.record({ rings: forProgress(results), approval: undefined, pause: undefined });
-  step.warn(...choice.warnings);
+  // A ring with work left tells of its trees when it ends.
+  const inFinishedRings = choice.records.filter(
+    ({ ring }) => results[ring]?.counts.waiting === 0 && results[ring].counts.running === 0,
+  );
+  step.warn(...choice.warnings, ...treeWarnings(inFinishedRings));
   const rings = ringsIn(state, home).map((ring) => {
     const records = choice.records.filter((record) => record.ring === ring.index);
     const alarms = choice.alarms[ring.index] ?? [];

@@ -1,5 +1,7 @@
 import { primaryOf } from '../../core/databases/database';
+import { wasStoppedWithFleet } from '../../core/fleet-ending';
 import { type Journal, keysWithGroupsDue } from '../../core/journal';
+import { withinBytes } from '../../core/progress/progress';
 import { openChanges } from '../../core/sent-changes';
 import { sanitize, truncate } from '../../core/text';
 import { nextOpening, type WeeklyWindow } from '../../core/window';
@@ -13,6 +15,8 @@ import type { Targeted } from './versions';
 const TRANSIENT_ERRORS = ['AwsUnavailable', 'HistoryFull'];
 const MAX_RETRIES = 5;
 const MAX_FAILURE_CHARACTERS = 600;
+const MAX_WARNING_CHARACTERS = 1000;
+const WARNINGS_MAX_BYTES = 6 * 1024;
 
 /** How a tree's execution ended. */
 export interface Ending {
@@ -21,18 +25,30 @@ export interface Ending {
   stoppedAt: number;
   outcome?: string;
   engineVersion?: string;
+  warnings?: string[];
   error?: string;
   cause?: string;
 }
 
 const isTransient = ({ error = '' }: Ending): boolean => TRANSIENT_ERRORS.includes(error);
 
+/** The lines after the first in a cause say where things stand, such as the versions and a green that is billed. */
+function warningsOf(ending: Ending): string[] | undefined {
+  const left = wasStoppedWithFleet(ending) ? ending.cause?.split('\n').slice(1).join(' ') : undefined;
+  const warnings = left ? [`It stopped with the fleet. ${left}`] : ending.warnings;
+  if (!warnings?.length) return undefined;
+  return withinBytes(
+    warnings.map((warning) => truncate(sanitize(warning), MAX_WARNING_CHARACTERS)),
+    WARNINGS_MAX_BYTES,
+  );
+}
+
 /** A tree's record after its rollout has ended. Applying the same ending twice changes nothing more. */
 export function afterEnding(record: TreeRecord, launch: Launch, ending: Ending): TreeRecord {
   if (record.execution === launch.execution) return record;
   const { startedAt, stoppedAt: settledAt, status, error, cause } = ending;
   const { retries = 0 } = record;
-  const ended = { ...record, execution: launch.execution, startedAt, settledAt };
+  const ended = { ...record, execution: launch.execution, startedAt, settledAt, warnings: warningsOf(ending) };
   if (status === 'SUCCEEDED') {
     // An adopted rollout may have had another target than the request has now.
     if (launch.to !== record.to) return { ...ended, status: 'waiting', hasFailedBefore: undefined };
@@ -42,7 +58,8 @@ export function afterEnding(record: TreeRecord, launch: Launch, ending: Ending):
     const version = ending.engineVersion ?? record.from;
     return { ...ended, from: version, to: version, status: 'unchanged', hasFailedBefore: undefined };
   }
-  if (isTransient(ending) && retries < MAX_RETRIES) return { ...ended, status: 'waiting', retries: retries + 1 };
+  const isBlameless = isTransient(ending) || wasStoppedWithFleet(ending);
+  if (isBlameless && retries < MAX_RETRIES) return { ...ended, status: 'waiting', retries: retries + 1 };
   const failure = truncate(sanitize([error ?? status, cause].filter(Boolean).join(': ')), MAX_FAILURE_CHARACTERS);
   return { ...ended, status: 'failed', hasFailedBefore: undefined, failure };
 }
@@ -81,11 +98,17 @@ export function hasUnfinishedWork({ upgrade }: Ring, journal: Journal): boolean 
  * must not have failed or been left unfinished.
  *
  * @param earlier Its record under the fleet's last execution.
+ * @param isResumed That execution did not finish, so it may not have passed on the tree's warnings.
  * @param isUnfinished A rollout of it is in flight, or its own journal shows work that was begun and not verified.
  */
 export function firstRecord(
   member: Targeted,
-  { earlier, isUnfinished, now }: { earlier?: TreeRecord; isUnfinished: boolean; now: number },
+  {
+    earlier,
+    isResumed,
+    isUnfinished,
+    now,
+  }: { earlier?: TreeRecord; isResumed: boolean; isUnfinished: boolean; now: number },
 ): TreeRecord {
   const { treeId, ring, tree, to } = member;
   const { region, engine, version: from } = primaryOf(tree);
@@ -94,7 +117,10 @@ export function firstRecord(
   if (isBehind(member) || isUnfinished || hasFailedBefore)
     return { ...record, status: 'waiting', window: windowOf(member), hasFailedBefore };
   const wasSettled = earlier?.status !== 'waiting' && earlier?.to === to;
-  return { ...record, status: 'unchanged', settledAt: (wasSettled && earlier.settledAt) || now };
+  if (!wasSettled) return { ...record, status: 'unchanged', settledAt: now };
+  const wasUpgraded = earlier.status === 'upgraded' || earlier.wasUpgraded;
+  const warnings = isResumed ? earlier.warnings : undefined;
+  return { ...record, status: 'unchanged', settledAt: earlier.settledAt ?? now, wasUpgraded, warnings };
 }
 
 export interface NextTrees {

@@ -28,13 +28,14 @@ export async function observeLaunches(launches: readonly Launch[], now: number):
       observed.inFlight.push(launch);
     } else {
       const { status = '', startDate, stopDate, output, error, cause } = found;
-      const { outcome, engineVersion } = JSON.parse(output ?? '{}') as Partial<RolloutResult>;
+      const { outcome, engineVersion, warnings } = JSON.parse(output ?? '{}') as Partial<RolloutResult>;
       observed.ended.set(launch, {
         status,
         startedAt: startDate?.getTime() ?? launch.at,
         stoppedAt: stopDate?.getTime() ?? now,
         outcome,
         engineVersion,
+        warnings,
         error,
         cause: cause && unwrapCause(cause),
       });

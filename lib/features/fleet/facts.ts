@@ -8,6 +8,7 @@ import { replicaTrees } from '../../core/databases/replica-trees';
 import { endOfSupportWarnings } from '../../core/databases/support';
 import type { Finding } from '../../core/errors';
 import type { AllowLists, Switches } from '../../core/settings';
+import type { Warning } from '../../core/warnings';
 import { findAlarms } from './alarm-facts';
 import { fleetFindings, fleetWarnings, isBehind } from './checks';
 import { chooseTrees, type Listing, type Member, selectedBy } from './choose';
@@ -22,7 +23,7 @@ export interface FleetPlan {
   /** For each ring. */
   alarms: AlarmRef[][];
   findings: Finding[];
-  warnings: string[];
+  warnings: Warning[];
 }
 
 /** Lists the rings' regions, and then those that their trees reach into. The calls grow with pages, not with trees. */

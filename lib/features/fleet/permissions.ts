@@ -1,5 +1,7 @@
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { anywhere, DESCRIBE_DATABASES, type FunctionSpec } from '../../cdk/private/function-spec';
+import type { HandlerFunction } from '../../cdk/private/handler-function';
 import { executionsOf } from '../../cdk/private/state-machine-names';
 import type { steps } from './steps';
 
@@ -13,6 +15,8 @@ export const FLEET: FunctionSpec<typeof steps> = {
     BatchGetItem: ['tree'],
     Query: ['fleet'],
     BatchWriteItem: ['fleet'],
+    // It stops its trees by stopping itself, and tells a tree that it has adopted it.
+    PutItem: ['stop'],
   },
   reads: () => [
     DESCRIBE_DATABASES,
@@ -32,3 +36,16 @@ export const FLEET: FunctionSpec<typeof steps> = {
     );
   },
 };
+
+/** Before each change, a tree's rollout asks whether its fleet is still running. A trial is never part of a fleet. */
+export function allowCheckingOnFleets(
+  handlers: ReadonlyMap<FunctionSpec, HandlerFunction>,
+  stateMachine: StateMachine,
+): void {
+  for (const [{ changes, code }, handler] of handlers) {
+    if (!changes || code === 'trial') continue;
+    handler.allowOnCaller(
+      new PolicyStatement({ actions: ['states:DescribeExecution'], resources: [executionsOf(stateMachine)] }),
+    );
+  }
+}

@@ -24,7 +24,7 @@ export interface TreeRecord {
   status: 'waiting' | 'upgraded' | 'unchanged' | 'failed';
   /** Its last rollout under an earlier execution of the fleet failed. */
   hasFailedBefore?: boolean;
-  /** How many of its rollouts ended with a transient error, such as throttling. */
+  /** How many of its rollouts ended through no fault of the tree, as by throttling. */
   retries?: number;
   /** The ARN of its last rollout that has ended. */
   execution?: string;
@@ -32,6 +32,10 @@ export interface TreeRecord {
   /** When its last rollout ended, or else when the fleet first saw it on its version. A bake counts from here. */
   settledAt?: number;
   failure?: string;
+  /** An earlier execution of the fleet upgraded it to this version. */
+  wasUpgraded?: boolean;
+  /** What its last rollout warned of, or left behind when it stopped with the fleet. */
+  warnings?: string[];
 }
 
 /** A tree's rollout, recorded before it is started. */

@@ -8,9 +8,9 @@ import { countsOf } from './results';
 import { readRecords } from './table-facts';
 
 function detailedResultOf(record: TreeRecord, { trees }: RingResult): TreeResult {
-  const { id, region, engine, from, to, status, failure, execution, startedAt, settledAt } = record;
+  const { id, region, engine, from, to, status, failure, execution, startedAt, settledAt, warnings } = record;
   const isRunning = trees.some((tree) => tree.status === 'running' && tree.id === id && tree.region === region);
-  const tree = { id, region, engine, from, to, failure };
+  const tree = { id, region, engine, from, to, failure, warnings };
   if (status === 'waiting') return { ...tree, status: isRunning ? 'running' : status };
   if (!execution || !startedAt || !settledAt) return { ...tree, status };
   return {

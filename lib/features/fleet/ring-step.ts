@@ -5,7 +5,7 @@ import { digest } from '../../core/digest';
 import { RolloutError } from '../../core/errors';
 import { describeCounts, type RingResult, totalCounts } from '../../core/fleet-result';
 import { formatList, pluralize } from '../../core/text';
-import { iso, SECOND } from '../../core/time';
+import { HOUR, iso, MINUTE, SECOND } from '../../core/time';
 import { defineStep } from '../../workflow/handler';
 import { adopt, send } from '../../workflow/send-step';
 import type { Done, Step, Waiting } from '../../workflow/step';
@@ -24,9 +24,15 @@ import {
 } from './results';
 import { type Ring, treeRequestOf } from './rings';
 import { type Chosen, type Fleet, homeOf, type Rolling, ringsIn } from './state';
-import { partitionOf, readRecords, writeRecords } from './table-facts';
+import { partitionOf, readAllRecords, readRecords, writeRecords } from './table-facts';
+import { treeWarningLines, treeWarnings } from './tree-warnings';
+import { untriedVersionError } from './untried-versions';
 
 type Outcome = Done<Partial<Chosen>> | (Waiting & { adds: Partial<Chosen> });
+
+/** A fleet that is ending waits this long for its trees. One that needs longer then sends its own message. */
+const ENDING_PATIENCE_MS = HOUR;
+const ENDING_POLL_MS = 2 * MINUTE;
 
 const digestOf = (launches: readonly Launch[]): string =>
   digest(
@@ -43,7 +49,8 @@ function launchOf({ state, attempt, now }: Step<Chosen>, { treeId, id, ring, to,
 function recordRing(step: Step<Chosen>, { index }: Ring, result: RingResult): RingResult[] {
   const rings = (step.progress.rings ?? []).map((one, at) => (at === index ? { ...one, ...result } : one));
   const counts = totalCounts(rings);
-  const carryOn = counts.running > 0 ? ' Those that are running carry on, each in its own execution.' : '';
+  const carryOn =
+    counts.running > 0 ? ' Those that are running finish what they have sent, and start nothing more.' : '';
   step.record({ rings: forProgress(rings) });
   step.noteUnfinished('fleet', `The fleet's replica trees: ${describeCounts(counts)}.${carryOn}`);
   return rings;
@@ -79,13 +86,33 @@ function ringFailed({ name, maxFailures }: Ring, result: RingResult): RolloutErr
   return new RolloutError('RingFailed', lines.join('\n'));
 }
 
-async function endRing(step: Step<Chosen>, ring: Ring, fleet: Fleet, result: RingResult): Promise<Outcome> {
+/** The trees send no message of their own while the fleet runs, so its failure speaks for them. */
+const withTreeWarnings = ({ name, message }: RolloutError, records: readonly TreeRecord[]): RolloutError =>
+  new RolloutError(name, [message, ...treeWarningLines(records)].join('\n'));
+
+/** Whether a failure within `maxFailures`, in this ring or an earlier one, leaves the next ring's version untried. */
+async function reasonToHoldRing(step: Step<Chosen>, next: number | undefined): Promise<RolloutError | undefined> {
+  const { state, table, attempt, progress } = step;
+  const rings = ringsIn(state, homeOf(attempt.execution));
+  const ring = rings[next ?? rings.length];
+  if (!ring || totalCounts(progress.rings ?? []).failed === 0) return undefined;
+  return untriedVersionError(ring, rings, await readAllRecords(table, state.fleet.treesKey, ring.index + 1));
+}
+
+async function endRing(step: Step<Chosen>, ring: Ring, fleet: Fleet, records: readonly TreeRecord[]): Promise<Outcome> {
+  const result = ringResultOf(ring, records, []);
   const rings = recordRing(step, ring, { ...result, approval: step.progress.approval });
   step.record({ approval: undefined, pause: undefined });
-  step.warn(...toleratedFailures(result));
   const next = nextRingWithWork(rings);
+  const hold = await reasonToHoldRing(step, next);
+  if (hold) throw withTreeWarnings(hold, records);
+  step.warn(...toleratedFailures(result), ...treeWarnings(records));
   const { title, body } = describeRingEnd(result, rings[next ?? rings.length]);
-  await publish({ title, body, link: executionLink(step.attempt.execution) });
+  await publish({
+    title,
+    body: [body, ...treeWarningLines(records)].join('\n'),
+    link: executionLink(step.attempt.execution),
+  });
   return {
     summary: `Ring ${ring.name} is done: ${describeCounts(result.counts)}.`,
     adds: { fleet: { ...fleet, ring: next, rolling: undefined } },
@@ -122,6 +149,11 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   const toStart = [...unconfirmed, ...launches];
   // The journal keeps the launches even if the call is refused, since the trees before the refusal have started.
   await held.update({ fleet: { ...journal, inFlight: [...elsewhere, ...running], bakes } });
+  if (hasFailed && !stop && inFlight.length > 0) await table.requestStop(attempt, `the failure of ring ${ring.name}`);
+  // A rollout to another version than the request has now is left to stop, and the tree is then started anew.
+  for (const { execution, isAdopted, treeId, to } of inFlight)
+    if (isAdopted && records.some((record) => record.treeId === treeId && record.to === to))
+      await table.writeAdoptingFleet(execution, attempt.execution);
   const result = ringResultOf(ring, records, running);
   recordRing(step, ring, result);
   const wait =
@@ -147,10 +179,19 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   const own = { settledAt: lastSettledAt(records), rounds: roundsLeft(ring, records) };
   const rings = state.fleet.rings.map((one, index) => (index === ring.index ? { ...one, ...own } : one));
   const fleet = { ...state.fleet, rings, bakedBefore: ring.index, passedBakes: undefined };
+  if (!hasFailed && running.length === 0 && result.counts.waiting === 0) return endRing(step, ring, fleet, records);
+  const ending = hasFailed ? ringFailed(ring, result) : stop;
+  if (ending) {
+    const waitedMs = step.waited('ending');
+    if (running.length === 0 || waitedMs >= ENDING_PATIENCE_MS) throw withTreeWarnings(ending, records);
+    const summary = `Ring ${ring.name} starts nothing more, and waits for ${formatList(
+      running.map(({ id }) => id),
+      5,
+    )}.`;
+    const waitMs = Math.min(Math.max(waitedMs / 10, 5 * SECOND), ENDING_POLL_MS);
+    return { summary, waitSeconds: Math.ceil(waitMs / SECOND), adds: { fleet } };
+  }
   if (running.length === 0) {
-    if (hasFailed) throw ringFailed(ring, result);
-    if (result.counts.waiting === 0) return endRing(step, ring, fleet, result);
-    if (stop) throw stop;
     // The alarms count until the first tree starts, so the wait for the next window belongs to the step that reads them.
     if (passedBakes && !isUnderWay) return { summary: `The window shut before ring ${ring.name} began.`, adds: {} };
   }
@@ -159,7 +200,7 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   return pollAgain(step, ring, { ...fleet, rolling: next }, running.length === 0);
 }
 
-/** Keeps `atOnce` of a ring's trees in flight, each in an execution of its own, which it never stops. */
+/** Keeps `atOnce` of a ring's trees in flight, each in an execution of its own, which it never aborts. */
 export const rollOutRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
   if (isRedriven(step)) return choose(step);
   const { state, attempt, now } = step;
@@ -178,6 +219,7 @@ export const rollOutRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
     launches.inFlight.length === recorded.length &&
     launches.unconfirmed.length === 0 &&
     recorded.length > 0 &&
-    now < (rolling.opensAt ?? Infinity);
+    now < (rolling.opensAt ?? Infinity) &&
+    !(await step.stopRequest());
   return isUnchanged ? pollAgain(step, ring, { ...fleet, rolling }, false) : advance(step, ring, launches);
 });

@@ -57,6 +57,9 @@ export function ringsSection(view: View): Section {
       .filter(({ execution, failure }) => execution ?? failure)
       .map((tree) => [tree.id, name, lengthIn(view, tree), tree.execution ?? '', tree.failure ?? '']),
   );
+  const warnings = rings
+    .flatMap(({ trees }) => trees)
+    .flatMap(({ id, warnings: own = [] }) => own.map((warning) => [id, warning]));
   return {
     title: 'Rings',
     blocks: ringsAsBlocks(rings, view.hasStopped),
@@ -65,6 +68,7 @@ export function ringsSection(view: View): Section {
         executions.length > 0 && "Each tree's execution has a report of its own, with its downtime and its way back:",
       ),
       ...table(['Tree', 'Ring', 'Took', 'Execution', 'Failure'], executions),
+      ...table(['Tree', 'Warning'], warnings),
     ],
   };
 }

@@ -3,6 +3,8 @@ import { primaryOf, regionsOf } from '../../core/databases/database';
 import { editionOf, isBareMajor, isBelow, isSameMajor, majorOf, newestFirst } from '../../core/databases/versions';
 import type { Finding } from '../../core/errors';
 import { type Resolution, resolveTarget } from '../../core/plan/version-target';
+import { accepts } from '../../core/request/defaults';
+import { formatList } from '../../core/text';
 import type { Member } from './choose';
 
 /** A member, and the exact version that its root is to end on. */
@@ -26,6 +28,8 @@ export const regionsOfMembers = (members: readonly Member[]): string[] =>
 
 const engineOf = ({ tree }: Member): string => primaryOf(tree).engine;
 
+const versionOf = ({ tree }: Member): string => primaryOf(tree).version;
+
 /** Members with the same key must get the same version. Undefined where the request leaves nothing open. */
 function choiceKeyOf({ ring, tree }: Member): string | undefined {
   const { engine, version } = primaryOf(tree);
@@ -47,7 +51,8 @@ function upgradeIn(resolution: Resolution, { tree }: Member): string | undefined
 }
 
 /**
- * Settles each open target once for the whole fleet, on the newest version that all of its regions offer.
+ * Settles each open target once for the whole fleet, on the newest version that all of its regions offer. A bare
+ * major that an earlier ring runs already is settled on that ring's version.
  *
  * @param kept What an unfinished rollout of this fleet settled on. It is kept while the trees can still reach it.
  */
@@ -61,16 +66,34 @@ export function resolveVersions(
   const keys = new Map(members.map((member) => [member, choiceKeyOf(member)]));
   const upgradable = new Set(members.filter((member) => upgradeIn(resolveFor(member, ownCatalog(member)), member)));
 
+  // With nothing newer in every region, a tree stays, although its own region may offer more.
+  const wantedBy = (member: Member): string | undefined => {
+    const key = keys.get(member);
+    return key !== undefined && upgradable.has(member) ? (result.versions[key] ?? versionOf(member)) : undefined;
+  };
+  const endOf = (member: Member): string =>
+    upgradeIn(resolveFor(member, ownCatalog(member), wantedBy(member)), member) ?? versionOf(member);
+
+  // The members are in the order of their rings, so an earlier ring's versions are settled first.
   for (const key of new Set(keys.values())) {
     const alike = members.filter((member) => keys.get(member) === key);
-    if (key === undefined || !alike[0]) continue;
-    const common = catalogOf(engineOf(alike[0]), regionsOfMembers(alike));
+    const [first] = alike;
+    if (key === undefined || !first) continue;
+    const common = catalogOf(engineOf(first), regionsOfMembers(alike));
+    const isReachable = (version: string): boolean =>
+      !common.isDeprecated(version) &&
+      alike.every((member) => !upgradable.has(member) || 'version' in resolveFor(member, common, version));
+    const proved = versionsOfEarlierRings(first, members, endOf);
+    const runEarlier = proved.find(isReachable);
+    if (runEarlier) {
+      result.versions[key] = runEarlier;
+      continue;
+    }
+    if (proved.length > 0 && !accepts(first.ring.upgrade, 'untried-version'))
+      result.findings.push(cannotFollow(first, proved));
     const [newest] = newestFirst(alike.flatMap((member) => upgradeIn(resolveFor(member, common), member) ?? []));
     const earlier = kept[key];
-    const isKept =
-      earlier !== undefined &&
-      !common.isDeprecated(earlier) &&
-      alike.every((member) => !upgradable.has(member) || 'version' in resolveFor(member, common, earlier));
+    const isKept = earlier !== undefined && isReachable(earlier);
     const version = isKept ? earlier : newest;
     if (version) result.versions[key] = version;
     if (isKept && newest && isBelow(earlier, newest))
@@ -78,10 +101,8 @@ export function resolveVersions(
   }
 
   for (const member of members) {
-    const key = keys.get(member);
-    const { version: from } = primaryOf(member.tree);
-    // With nothing newer in every region, a tree stays, although its own region may offer more.
-    const wanted = key !== undefined && upgradable.has(member) ? (result.versions[key] ?? from) : undefined;
+    const from = versionOf(member);
+    const wanted = wantedBy(member);
     const resolution = resolveFor(member, ownCatalog(member), wanted);
     if ('finding' in resolution) {
       result.findings.push(resolution.finding);
@@ -94,6 +115,33 @@ export function resolveVersions(
     else result.findings.push(notOfferedEverywhere(member));
   }
   return result;
+}
+
+/** For a member that goes to a bare major: the versions of it on which earlier rings end, the nearest ring's first. */
+function versionsOfEarlierRings(
+  member: Member,
+  members: readonly Member[],
+  endOf: (member: Member) => string,
+): string[] {
+  const { ring } = member;
+  const engine = engineOf(member);
+  const major = ring.upgrade.targetVersion;
+  if (major === undefined || major === 'latest-minor') return [];
+  const earlier = members.filter((other) => other.ring.index < ring.index && engineOf(other) === engine);
+  const byRing = [...new Set(earlier.map((other) => other.ring))]
+    .reverse()
+    .flatMap((one) => newestFirst(earlier.filter((other) => other.ring === one).map(endOf)));
+  return [...new Set(byRing)].filter(
+    (version) => isSameMajor(engine, version, major) && editionOf(version) === editionOf(versionOf(member)),
+  );
+}
+
+function cannotFollow(member: Member, proved: readonly string[]): Finding {
+  const { name, upgrade } = member.ring;
+  return {
+    problem: `The rings before ${name} run ${engineOf(member)} ${formatList(proved)}, which not every later tree can reach, so ${upgrade.targetVersion} would mean a version that no ring has tried.`,
+    fix: 'Name an exact targetVersion, which the earlier rings then take first, or add "untried-version" to accept.',
+  };
 }
 
 function notOfferedEverywhere(member: Member): Finding {

@@ -9,6 +9,7 @@ const MAX_NAMES = 100;
 const MAX_RECORDS = 100;
 const DEFAULT_RECORDS = 50;
 const HISTORY_KEPT_MS = 30 * 24 * 3600 * 1000;
+const HISTORY_LAG_MS = 5 * 60 * 1000;
 
 interface Alarm extends Place {
   type: sdk.AlarmType;
@@ -30,17 +31,14 @@ function page<T>(
 
 function changeState(world: World, { type, data, history }: Alarm, stateValue: sdk.StateValue): void {
   if (data.StateValue === stateValue) return;
+  const states = { oldState: { stateValue: data.StateValue }, newState: { stateValue } };
   history.push({
     AlarmName: data.AlarmName,
     AlarmType: type,
     Timestamp: world.date,
     HistoryItemType: 'StateUpdate',
     HistorySummary: `Alarm updated from ${data.StateValue} to ${stateValue}`,
-    HistoryData: JSON.stringify({
-      version: '1.0',
-      oldState: { stateValue: data.StateValue },
-      newState: { stateValue },
-    }),
+    HistoryData: JSON.stringify({ version: '1.0', ...(!world.follows('alarm-history-has-no-states') && states) }),
   });
   Object.assign(data, {
     StateValue: stateValue,
@@ -93,7 +91,8 @@ export function alarmOperations(world: World): Record<string, Operation> {
 
     DescribeAlarmHistory(input: sdk.DescribeAlarmHistoryInput, caller: Context): sdk.DescribeAlarmHistoryOutput {
       const from = Math.max(Number(input.StartDate ?? 0), world.now - HISTORY_KEPT_MS);
-      const to = Number(input.EndDate ?? world.now);
+      const lagMs = world.follows('alarm-history-lags') ? HISTORY_LAG_MS : 0;
+      const to = Math.min(Number(input.EndDate ?? world.now), world.now - lagMs);
       const oldestFirst = visibleTo(caller, input.AlarmTypes)
         .filter(({ data }) => data.AlarmName === (input.AlarmName ?? data.AlarmName))
         .flatMap(({ history }) => history)

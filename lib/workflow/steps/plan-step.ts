@@ -8,6 +8,7 @@ import { openChanges } from '../../core/sent-changes';
 import { entryAfter } from '../../core/tasks/earlier-task';
 import { type Launch, type Ledger, ledgerKey } from '../../core/tasks/ledger';
 import { MISSING_TOLERANCE_MS } from '../../core/tasks/outcome';
+import { fleetEndingBeforePlan } from '../fleet-facts';
 import { defineLastStep, defineStep, type StepHandler } from '../handler';
 import { ledgerIdOf } from '../ledger-id';
 import { decidePause } from '../pauses';
@@ -38,6 +39,8 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     const context = { aws, state, run, now, journal: held.current, ledger, runningTasks };
     const draft = await draftPlan(planners, context);
     step.record(draft.progress);
+    const fleetEnding = await fleetEndingBeforePlan(step, draft.plan);
+    if (fleetEnding) throw fleetEnding;
 
     for (const { condition, limitMs } of draft.delays) {
       const wait = step.waitUpTo('ready', limitMs, `Waiting while ${condition}.`);

@@ -7,8 +7,9 @@ import { type EarlierWorkFinder, lockStep, releaseLocks } from './lock-step';
 import { planAndCheck, planOnly } from './plan-step';
 import { readRequest } from './read-request-step';
 import { verify } from './verify-step';
+import { watchFleet } from './watch-fleet-step';
 
-const STEPS = { readRequest, discover, releaseLocks, recordDecision, verify, finish };
+const STEPS = { readRequest, discover, releaseLocks, recordDecision, watchFleet, verify, finish };
 
 export type SharedSteps = typeof STEPS & {
   askForApproval: ReturnType<typeof askForApproval>;

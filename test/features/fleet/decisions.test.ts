@@ -4,6 +4,7 @@ import { Catalog } from '../../../lib/core/databases/catalog';
 import { replicaTrees } from '../../../lib/core/databases/replica-trees';
 import { emptyJournal } from '../../../lib/core/journal';
 import { parseRequest } from '../../../lib/core/request/parse';
+import { textOf } from '../../../lib/core/warnings';
 import { bakePeriodOf, judgeBake, restartInterrupted } from '../../../lib/features/fleet/bake';
 import { fleetFindings, fleetWarnings } from '../../../lib/features/fleet/checks';
 import { chooseTrees } from '../../../lib/features/fleet/choose';
@@ -67,7 +68,7 @@ function planOf(roots, request = devThenProd(), { kept = {}, notFar = [], allowL
     members: resolved.members,
     trees: resolved.members.map(({ ring, tree, to }) => `${ring.name}: ${tree.named.id}@${to}`),
     problems: findings.map(({ problem }) => problem),
-    warnings: [...chosen.warnings, ...resolved.warnings, ...fleetWarnings(rings, resolved.members)],
+    warnings: [...chosen.warnings, ...resolved.warnings, ...fleetWarnings(rings, resolved.members)].map(textOf),
   };
 }
 

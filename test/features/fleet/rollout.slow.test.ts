@@ -136,6 +136,18 @@ test('a failure within maxFailures is named, and the fleet goes on', async () =>
 
 test.each([
   ['is raised only during the upgrades', { alarms: { errors: { raisedAt: 5, clearedAt: 15 } } }, undefined],
+  ...['alarm-history-has-no-states', 'alarm-history-lags'].flatMap((reading) => [
+    [
+      `flaps late in the bake, under ${reading}`,
+      { aws: [reading], alarms: { errors: { raisedAt: 590, clearedAt: 591 } } },
+      /was in ALARM/,
+    ],
+    [
+      `loses its data late in the bake, under ${reading}`,
+      { aws: [reading], alarms: { errors: { noDataAt: 590, clearedAt: 595 } } },
+      undefined,
+    ],
+  ]),
   ['has no data for a while', { alarms: { errors: { noDataAt: 10, clearedAt: 900 } } }, undefined],
   ['never has data again', { alarms: { errors: { noDataAt: 10 } } }, /still has insufficient data/],
   ['is deleted', { alarms: { errors: { deletedAt: 200 } } }, /cannot be read \(it no longer exists/],

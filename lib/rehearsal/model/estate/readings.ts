@@ -42,6 +42,8 @@ export const READINGS = [
   'empty-filter-is-not-found',
   'new-snapshot-shows-late',
   'new-execution-shows-late',
+  'alarm-history-has-no-states',
+  'alarm-history-lags',
 ] as const;
 
 export type Reading = (typeof READINGS)[number];

@@ -1,0 +1,38 @@
+// A tree's rollout acts for the fleet that started it, so it starts nothing more once that fleet has ended.
+import { findExecution, isRunning } from '../aws/executions';
+import type { RolloutError } from '../core/errors';
+import { stoppedWithFleet } from '../core/fleet-ending';
+import { hasBegunUpgrading } from '../core/progress/database-rows';
+import { changesAnything, hasUnfinishedUpgrade, type Plan, workItems } from './planning/plan';
+import type { Requested } from './state';
+import type { Step } from './step';
+import type { Work } from './work';
+
+/** The work that only finishes an upgrade which has happened. It goes on whatever becomes of the fleet. */
+const FINISHING_WORK: readonly string[] = ['groups', 'verify', 'timing', 'anotherPlan'] satisfies (keyof Work)[];
+
+/** The error to end with, if the fleet has ended or is stopping, and no new execution of it has adopted this tree. */
+export async function fleetEnding({ state, table, attempt }: Step<Requested>): Promise<RolloutError | undefined> {
+  if (!state.request.fleetExecution) return undefined;
+  const execution = (await table.readAdoptingFleet(attempt.execution)) ?? state.request.fleetExecution;
+  const fleet = await findExecution(execution);
+  if (!fleet) return stoppedWithFleet(execution, 'cannot be found');
+  if (!isRunning(fleet)) return stoppedWithFleet(execution, `is ${fleet.status}`);
+  const by = await table.stopRequestedBy({ execution, redrives: fleet.redriveCount ?? 0 });
+  return by === undefined ? undefined : stoppedWithFleet(execution, `was stopped by ${by}`);
+}
+
+/** For the guard: the fleet's ending holds every change until only finishing work is left. */
+export async function fleetEndingBeforeChange(
+  step: Step<Requested & { work?: Work }>,
+): Promise<RolloutError | undefined> {
+  const isFinishing = Object.keys(step.state.work ?? {}).every((name) => FINISHING_WORK.includes(name));
+  return isFinishing ? undefined : fleetEnding(step);
+}
+
+/** For the plan: it may still go ahead if it begins by finishing an upgrade that this rollout has seen under way. */
+export async function fleetEndingBeforePlan(step: Step<Requested>, plan: Plan): Promise<RolloutError | undefined> {
+  const isFinishing = hasUnfinishedUpgrade(plan) || workItems(plan).every(({ name }) => FINISHING_WORK.includes(name));
+  const mayGoOn = !changesAnything(plan) || (isFinishing && hasBegunUpgrading(step.progress.databases));
+  return mayGoOn ? undefined : fleetEnding(step);
+}
