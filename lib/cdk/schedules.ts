@@ -7,6 +7,7 @@ import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import type { Presets } from '../core/request/parse';
 import type { RolloutRequest } from '../core/request/schema';
+import { guardsUpgrade } from '../core/tasks/guards';
 import { isTimeZone } from '../core/window';
 import { acknowledge } from './private/acknowledge';
 import { checkedCron } from './private/cron';
@@ -24,8 +25,9 @@ export interface RolloutScheduleProps {
   /** The request to start, typically `{ preset: 'prod', targetVersion: 'latest-minor' }`. */
   readonly request: RolloutRequest;
   /**
-   * Whether the request's tasks run too. They must then name their revisions.
-   * @default false: a preset's tasks are left out
+   * Whether the tasks that follow the upgrade, such as migrations, run too. Those that guard it always run.
+   * Every task that runs must name its revision.
+   * @default false: a preset's `after-upgrade` tasks are left out
    */
   readonly runTasks?: boolean;
   /** @default true */
@@ -65,8 +67,10 @@ export class Schedules extends Construct {
     const cron = checkedCron(what, props.cron);
     if (!timeZone || !isTimeZone(timeZone))
       throw new Error(`${what} has timeZone "${timeZone}". It must be an IANA name, such as "Europe/Berlin".`);
-    if (request.tasks?.length && !runTasks)
-      throw new Error(`${what} has tasks, which a schedule runs only on request. Set runTasks, or remove them.`);
+    if (!runTasks && !(request.tasks ?? []).every(guardsUpgrade))
+      throw new Error(
+        `${what} has tasks that follow the upgrade, which a schedule runs only on request. Set runTasks, or remove them.`,
+      );
     const sample = { arn: '', time: new Date(0).toISOString(), runTasks };
     const { targetVersion, rings, tasks } = checkStoredRequest(what, { ...request, schedule: sample }, presets);
     if (!targetVersion && !rings && !tasks?.length)

@@ -9,7 +9,7 @@ test.each([
   ['a retry’s', { preset: 'p', origin: { by: 'x', writtenAt: schedule.time } }, { preset: 'p' }, schedule.time],
   ['a fleet’s tree', { database: 'd', fleetExecution: 'arn' }, { database: 'd' }, undefined],
 ])('%s request loses what belongs to its first start', (_, input, request, writtenAt) => {
-  expect(retriedRequest(input, undefined)).toEqual({ request, writtenAt, changes: expect.any(Array) });
+  expect(retriedRequest(input, undefined, { p: {} })).toEqual({ request, writtenAt, changes: expect.any(Array) });
 });
 
 test('the version is the one that was chosen, and only tasks that did not succeed stay forced', () => {
@@ -22,4 +22,19 @@ test('the version is the one that was chosen, and only tasks that did not succee
     { targetVersion: '17.2', tasks },
   );
   expect([request, changes.length]).toEqual([{ targetVersion: '17.2', force: ['b'] }, 2]);
+});
+
+test("a schedule's retry keeps the preset's tasks that guard the upgrade, and leaves out its migration", () => {
+  const guards = [
+    { name: 'precheck', when: 'before-upgrade' },
+    { name: 'smoke', when: 'before-switchover' },
+  ];
+  const presets = { p: { database: 'app', tasks: [...guards, { name: 'migrate' }], force: ['smoke', 'migrate'] } };
+  const input = { preset: 'p', targetVersion: '17' };
+
+  expect(retriedRequest({ ...input, schedule }, undefined, presets).request).toEqual({
+    ...input,
+    tasks: guards,
+    force: ['smoke'],
+  });
 });

@@ -1,3 +1,4 @@
+import { requestLines } from '../../lib/cli/output/request';
 import { maskArguments, maskCredentials } from '../../lib/core/credentials';
 import { logExcerpt } from '../../lib/core/log-excerpt';
 import { parseRequest } from '../../lib/core/request/parse';
@@ -73,4 +74,12 @@ test("a password is masked where it is a command's own word", () => {
     '--url=mysql://a:****@db',
     '-v',
   ]);
+});
+
+test('a request is shown without the passwords in its commands', () => {
+  const shown = requestLines({ tasks: [{ command: ['mysql', '-phunter2', '--password', 'hunter2', 'shop'] }] }).join(
+    '',
+  );
+
+  expect([shown.includes('hunter2'), shown.includes('shop')]).toEqual([false, true]);
 });

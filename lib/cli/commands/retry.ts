@@ -2,7 +2,7 @@ import { isRunning } from '../../aws/executions';
 import { executionName } from '../../core/arn';
 import { duration, iso } from '../../core/time';
 import { UsageError } from '../../files/usage-error';
-import { requireDeployment } from '../aws/deployment';
+import { requireDeployment, settingsOf } from '../aws/deployment';
 import { chooseExecution } from '../aws/executions';
 import { readHistory } from '../aws/history';
 import { openSession } from '../aws/session';
@@ -24,7 +24,8 @@ export async function retry(given: string, options: StartOptions): Promise<ExitC
 
   const startedAt = startDate?.getTime() ?? 0;
   const { progress } = await readHistory(executionArn);
-  const { request, changes, writtenAt = iso(startedAt) } = retriedRequest(JSON.parse(input), progress);
+  const { presets } = await settingsOf(deployment);
+  const { request, changes, writtenAt = iso(startedAt) } = retriedRequest(JSON.parse(input), progress, presets);
   print(
     [
       styled('bold', `${name} started at ${iso(startedAt)}.`),

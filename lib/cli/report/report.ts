@@ -8,7 +8,7 @@ import { iso } from '../../core/time';
 import type { WayBack } from '../../core/way-back';
 import { wayBackOf } from '../../features/sections';
 import type { History } from '../aws/history';
-import { withoutEnvironmentValues } from '../output/request';
+import { withoutCredentials } from '../output/request';
 
 /** What `report --json` prints. Every other format is written from this alone. */
 export interface Report {
@@ -71,7 +71,7 @@ export function makeReport(
     error,
     cause: cause && unwrapCause(cause),
     unfinished: output ? [] : describeUnfinished(history.progress),
-    request: withoutEnvironmentValues(request),
+    request: withoutCredentials(request),
     rollout,
     wayBack: rollout && wayBackOf(endingView(rollout, status)),
     history: history.entries.map(({ at, step, summary }) => ({ at: iso(at), step, summary })),

@@ -1,5 +1,8 @@
 import { isRecord } from '../../core/digest';
 import type { Progress } from '../../core/progress/progress';
+import { type Presets, withoutNulls, withPreset } from '../../core/request/parse';
+import type { RolloutRequest } from '../../core/request/schema';
+import { onlyGuards } from '../../core/tasks/guards';
 import { iso } from '../../core/time';
 
 export interface Retry {
@@ -11,14 +14,16 @@ export interface Retry {
 }
 
 /** The input that finishes what an execution began. */
-export function retriedRequest(input: unknown, progress: Progress | undefined): Retry {
+export function retriedRequest(input: unknown, progress: Progress | undefined, presets: Presets = {}): Retry {
   if (!isRecord(input)) return { request: input, changes: [] };
   const { schedule, origin, fleetExecution, ...request } = input;
   const changes: string[] = [];
   if (isRecord(schedule)) {
     // With its occurrence left in, the request would be skipped as a repeated delivery.
-    if (!schedule.runTasks) Object.assign(request, { tasks: [], force: [] });
-    changes.push(`It is started by hand, and not by its schedule${schedule.runTasks ? '' : ', which runs no tasks'}.`);
+    if (!schedule.runTasks)
+      Object.assign(request, onlyGuards(withPreset(withoutNulls(request), presets) as RolloutRequest));
+    const which = schedule.runTasks ? '' : ', which runs only the tasks that guard the upgrade';
+    changes.push(`It is started by hand, and not by its schedule${which}.`);
   }
   if (fleetExecution) changes.push('It runs by itself, outside its fleet. To go on with the fleet, retry that.');
 

@@ -3,6 +3,7 @@ import { kindOfArn } from '../databases/database';
 import { isRecord } from '../digest';
 import { type Finding, RolloutError, refusal } from '../errors';
 import { LIMITS } from '../limits';
+import { guardsUpgrade, onlyGuards } from '../tasks/guards';
 import { formatList, nearest } from '../text';
 import { expectation, explainIssue } from './explain-issue';
 import { ringConflicts } from './ring-conflicts';
@@ -26,8 +27,7 @@ export function parseRequest(input: unknown, presets: Presets = {}): RolloutRequ
     const findings = error.issues.flatMap((issue) => explainIssue(issue, requestSchema, merged));
     throw refusal('InvalidRequest', findings);
   }
-  // A schedule that has not opted in leaves a preset's tasks out.
-  const request = data.schedule && !data.schedule.runTasks ? { ...data, tasks: [], force: [] } : data;
+  const request = data.schedule && !data.schedule.runTasks ? { ...data, ...onlyGuards(data) } : data;
   const findings = [...databaseConflicts(request), ...ringConflicts(request), ...taskConflicts(request)];
   if (findings.length > 0) throw refusal('InvalidRequest', findings);
   // The graph asks only whether `trial` is there.
@@ -59,7 +59,7 @@ function emptyInput(presets: Presets): RolloutError {
   );
 }
 
-function withPreset(given: unknown, presets: Presets): unknown {
+export function withPreset(given: unknown, presets: Presets): unknown {
   if (!isRecord(given) || typeof given.preset !== 'string') return given;
   const name = given.preset.trim();
   const preset = Object.hasOwn(presets, name) ? withoutNulls(presets[name]) : undefined;
@@ -96,7 +96,7 @@ function* databaseConflicts(request: RolloutRequest): Generator<Finding> {
   if (request.trial && !database) {
     yield { problem: 'trial is set, but database is missing.', fix: 'Name the one database to copy.' };
   }
-  if (request.ifMissing === 'skip' && tasks.length > 0) {
+  if (request.ifMissing === 'skip' && !tasks.every(guardsUpgrade)) {
     yield {
       problem: 'ifMissing is "skip", which would skip the tasks unnoticed.',
       fix: 'Remove ifMissing, or run the tasks in a request of their own.',

@@ -48,18 +48,27 @@ locals {
     },
   )
 
-  # Each stored request as the workflow will see it. A schedule leaves tasks out unless it has run_tasks.
+  # Each stored request, with its preset filled in.
   requests = merge(
     { for name, preset in local.checked.presets : "presets.${name}" => preset },
     {
       for name, schedule in local.checked.schedules : "schedules.${name}" => merge(
         try(local.checked.presets[schedule.request.preset], {}),
         { for field, value in schedule.request : field => value if value != null },
-        { for field in ["tasks"] : field => [] if try(schedule.run_tasks, null) != true },
       )
     },
   )
-  tasks = { for name, request in local.requests : name => try([for task in request.tasks : task], []) }
+
+  # The tasks that the workflow will see. A schedule without run_tasks keeps only those that guard its upgrade.
+  keeps_only_guards = [for name, schedule in local.checked.schedules : "schedules.${name}" if try(schedule.run_tasks, null) != true]
+  tasks = {
+    for name, request in local.requests : name => try([
+      for task in request.tasks : task
+      if !contains(local.keeps_only_guards, name) || (
+        coalesce(try(task.when, null), "after-upgrade") != "after-upgrade" && try(request.targetVersion, null) != null && try(request.rings, null) == null
+      )
+    ], [])
+  }
 
   # Mistakes that take more than one field to see.
   conflicts = flatten([
@@ -76,9 +85,9 @@ locals {
     [
       for name, schedule in local.checked.schedules : [
         for problem, is_there in {
-          "has tasks, which a schedule runs only on request. Set run_tasks, or remove them." = try(length(schedule.request.tasks), 0) > 0 && try(schedule.run_tasks, null) != true
-          "would never do anything. Give it a targetVersion, or tasks and run_tasks."        = length(local.tasks["schedules.${name}"]) == 0 && !strcontains(jsonencode(local.requests["schedules.${name}"]), "\"targetVersion\":\"")
-          "has a task definition with no revision. Pin it, as in \"app-migrate:17\"."        = anytrue([for task in local.tasks["schedules.${name}"] : !can(regex(":\\d+$", task.taskDefinition))])
+          "has tasks that follow the upgrade. Set run_tasks to run them, or remove them." = try(anytrue([for task in schedule.request.tasks : coalesce(try(task.when, null), "after-upgrade") == "after-upgrade"]), false) && try(schedule.run_tasks, null) != true
+          "would never do anything. Give it a targetVersion, or tasks and run_tasks."     = length(local.tasks["schedules.${name}"]) == 0 && !strcontains(jsonencode(local.requests["schedules.${name}"]), "\"targetVersion\":\"")
+          "has a task definition with no revision. Pin it, as in \"app-migrate:17\"."     = anytrue([for task in local.tasks["schedules.${name}"] : !can(regex(":\\d+$", task.taskDefinition))])
         } : "schedules.${name} ${problem}" if is_there
       ]
     ],

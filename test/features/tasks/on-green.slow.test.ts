@@ -1,0 +1,79 @@
+import { ECS, NOW } from '../../support/estates';
+import { callsOf, endingOf } from '../../support/workflow';
+import { byHand, deploymentId, done, PAIR, setUp, switchovers } from '../blue-green/stage';
+
+const onGreen = { name: 'smoke', taskDefinition: 'analyze:1', when: 'before-switchover', hostVariable: 'HOST' };
+const SMOKE = { ecs: ECS, tasks: [onGreen] };
+const APPROVAL = { approval: { before: 'switchover' } };
+const launches = (stage) => done(stage).filter((change) => change.startsWith('run '));
+const questions = (stage) =>
+  callsOf(stage, 'dynamodb:PutItem').filter(({ input }) => input.Item.pk.S.startsWith('approval#'));
+
+const approve = (stage, index) =>
+  stage.engine.answerTask(questions(stage)[index].input.Item.body.S, {
+    payload: JSON.stringify({ approved: true, by: `approver ${index}` }),
+  });
+
+/** A rollout that waits for approval while its green is deleted, and another rollout makes a new one and is aborted. */
+async function withGreenReplaced(fields, simulate = {}) {
+  const { stage, request, until } = await setUp(PAIR, {}, { ...fields, ...APPROVAL }, simulate);
+  const first = stage.start(request);
+  await until(() => questions(stage).length === 1);
+  await byHand(stage, 'DeleteBlueGreenDeployment', { ...(await deploymentId(stage)), DeleteTarget: 'true' });
+  await stage.time.runFor(3600);
+  const second = stage.start({ ...request, tasks: [] });
+  await until(() => questions(stage).length === 2);
+  stage.engine.stop(second);
+  await approve(stage, 0);
+  return { stage, first, until };
+}
+
+test('a green that replaced the tested one is tested, and is not switched to if it fails', async () => {
+  const tasks = { analyze: [{ seconds: 10 }, { seconds: 10, exitCodes: { app: 1 } }] };
+  const { stage, first } = await withGreenReplaced(SMOKE, { tasks });
+
+  expect(endingOf(await stage.finish(first)).error).toBe('TaskFailed');
+  expect([launches(stage).length, switchovers(stage)]).toEqual([2, []]);
+});
+
+test.each([
+  ['with a test', SMOKE, 2],
+  ['with no task', {}, 0],
+])('a green that replaced the approved one, %s, is put to the approver again', async (_, fields, runs) => {
+  const { stage, first, until } = await withGreenReplaced(fields);
+  await until(() => questions(stage).length === 3);
+  expect([launches(stage).length, switchovers(stage)]).toEqual([runs, []]);
+
+  await approve(stage, 2);
+  const { result } = endingOf(await stage.finish(first));
+  expect([result.approval.by, result.summary.includes('Ran smoke')]).toEqual(['approver 2', runs > 0]);
+});
+
+test('a result does not claim a test of another green than the one that someone else switched to', async () => {
+  const { stage, request, until, run } = await setUp(PAIR, {}, { ...SMOKE, ...APPROVAL });
+  const first = stage.start(request);
+  await until(() => questions(stage).length === 1);
+  await byHand(stage, 'DeleteBlueGreenDeployment', { ...(await deploymentId(stage)), DeleteTarget: 'true' });
+  await stage.time.runFor(3600);
+  expect((await run({ ...request, tasks: [], approval: undefined })).status).toBe('SUCCEEDED');
+  await approve(stage, 0);
+  const { result } = endingOf(await stage.finish(first));
+
+  expect([result.tasks[0].status, result.summary.includes('Ran'), launches(stage).length]).toEqual([
+    'skipped',
+    false,
+    1,
+  ]);
+});
+
+test('a schedule runs the guards and no migration, and a test for green never runs on production', async () => {
+  const precheck = { name: 'precheck', taskDefinition: 'precheck:1', when: 'before-upgrade' };
+  const tasks = [precheck, onGreen, { name: 'migrate', taskDefinition: 'migrate:1' }];
+  const { stage, request, run } = await setUp(PAIR, {}, { ecs: ECS, tasks });
+
+  expect((await run({ ...request, schedule: { arn: 'weekly', time: NOW } })).result.summary).toContain(
+    'Ran precheck and smoke',
+  );
+  expect((await run({ ...request, force: ['smoke'] })).result.tasks[1].why).toContain('only on green');
+  expect(launches(stage)).toEqual(['run precheck:1', 'run analyze:1', 'run migrate:1']);
+});
