@@ -11,7 +11,7 @@ import { groupsOfCopy, JOBS_FIX, jobFindings } from './jobs';
 export async function checkJobs(spec: CopySpec, real: Draft, { aws, state }: PlanContext): Promise<Finding[]> {
   if (optionsOf(state.request).securityGroups || accepts(state.request, 'copy-runs-jobs')) return [];
   const findings: Finding[] = [];
-  for (const group of groupsOfCopy(spec, real.upgrade)) {
+  for (const group of groupsOfCopy(spec, real.upgrade?.pendingGroups)) {
     const parameters = await orRefusal(describeParameters(aws, group));
     if (parameters instanceof AwsCallError) {
       const problem = `The ${group.type} group ${group.name} could not be read, so the copy may run production's jobs: ${parameters.message}`;

@@ -113,12 +113,12 @@ test.each([
 });
 
 test.each([
-  [INSTANCE, MINOR],
+  [INSTANCE, { ...MINOR, ecs: ECS, tasks: [{ ...MIGRATE.tasks[0], when: 'before-upgrade' }] }],
   [AURORA, AURORA_MAJOR],
 ])('copy-is-backed-up-after-available: trial %# waits, and passes', async (root, request) => {
   const databases = { '*': { restoreSeconds: 12, snapshotSeconds: 300 } };
   const { result, seconds } = await trial(
-    underReading(root, 'copy-is-backed-up-after-available', { databases }),
+    underReading(root, 'copy-is-backed-up-after-available', { databases, tasks: { migrate: [{ seconds: 30 }] } }),
     request,
   );
 
@@ -151,7 +151,7 @@ describe('the readings of ECS and its logs', () => {
       database: 'app',
       ...MIGRATE,
     });
-  const started = ({ model }) => model.activities.filter(({ kind }) => kind === 'task').length;
+  const started = ({ model }) => model.describeEstate().tasks.length;
 
   test('refused-launch-keeps-its-token-free: a refusal whose reply is lost starts one task', async () => {
     const faults = [{ action: 'ecs:RunTask', loseReply: true }];

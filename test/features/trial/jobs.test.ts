@@ -14,12 +14,13 @@ test.each([
 });
 
 test("a clone has its cluster's and its writer's groups, and then those that its upgrade sends", () => {
-  const original = { region: 'r', kind: 'cluster', id: 'app', parameterGroup: 'c', members: [{ parameterGroup: 'i' }] };
-  const operations = [
-    { database: 'r/cluster/app', carries: [], groups: { parameter: 'c-next', memberParameter: 'default.aurora' } },
-    { database: 'r/cluster/other', carries: [], groups: { parameter: 'not-copied' } },
-  ];
-  const groups = groupsOfCopy({ original }, { upgradePath: { versionSteps: [{ operations }] } });
+  const members = [{ id: 'app-1', parameterGroup: 'i' }];
+  const original = { region: 'r', kind: 'cluster', id: 'app', parameterGroup: 'c', members };
+  const to = (name) => ({ parameter: { byMajor: { 17: name } } });
+  const groups = groupsOfCopy(
+    { original },
+    { 'r/cluster/app': to('c-next'), 'r/instance/app-1': to('default.aurora'), 'r/instance/app-2': to('not-copied') },
+  );
 
   expect(groups.map(({ type, name }) => `${type} ${name}`)).toEqual([
     'cluster parameter c',
