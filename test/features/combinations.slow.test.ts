@@ -62,7 +62,7 @@ test('the trees of a fleet share one carried group, although two make it at once
   expect([...new Set(Object.values(groupsIn(stage)))]).toEqual([
     expect.stringMatching(/^rds-rollout-app-16-postgres17-\w+ in-sync$/),
   ]);
-  expect(result.warnings.join()).toMatch(/major upgrade.*dev-a.*own warnings/);
+  expect(result.warnings.join()).toMatch(/dev-a and dev-b: Run ANALYZE/);
 });
 
 test("a schedule's blue/green request switches over once, and its trial touches only a copy", async () => {

@@ -97,7 +97,9 @@ export function* fleetWarnings(rings: readonly Ring[], members: readonly Targete
     }
     const automatic = later.filter(takesAutomaticMinors);
     if (automatic.length > 0)
-      yield `Automatic minor upgrades are on for ${namesOf(automatic)}, so RDS may upgrade them ahead of ring ${ring.name}.`;
+      yield beforeStart(
+        `Automatic minor upgrades are on for ${namesOf(automatic)}, so RDS may upgrade them ahead of ring ${ring.name}.`,
+      );
     const stuck = behind.flatMap(databasesOf).filter(isStuck);
     if (stuck.length > 0)
       yield beforeStart(
@@ -108,5 +110,5 @@ export function* fleetWarnings(rings: readonly Ring[], members: readonly Targete
   }
   const last = rings.at(-1);
   if (last && (last.bakeMs > 0 || last.alarms.length > 0))
-    yield `No ring follows ${last.name}, so its bakeMinutes and alarms hold nothing back.`;
+    yield beforeStart(`No ring follows ${last.name}, so its bakeMinutes and alarms hold nothing back.`);
 }

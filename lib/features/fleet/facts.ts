@@ -8,7 +8,7 @@ import { replicaTrees } from '../../core/databases/replica-trees';
 import { endOfSupportWarnings } from '../../core/databases/support';
 import type { Finding } from '../../core/errors';
 import type { AllowLists, Switches } from '../../core/settings';
-import type { Warning } from '../../core/warnings';
+import { beforeStart, type Warning } from '../../core/warnings';
 import { findAlarms } from './alarm-facts';
 import { fleetFindings, fleetWarnings, isBehind } from './checks';
 import { chooseTrees, type Listing, type Member, selectedBy } from './choose';
@@ -109,7 +109,7 @@ export async function planFleet(
       ...chosen.warnings,
       ...alarms.warnings,
       ...fleetWarnings(rings, resolved.members),
-      ...(await supportWarnings(reach, resolved.members, now)),
+      ...(await supportWarnings(reach, resolved.members, now)).map(beforeStart),
       ...resolved.warnings,
     ],
   };
