@@ -28,7 +28,7 @@ const NARROW_KINDS = KINDS.filter((kind) => kind !== 'mixed');
 export const kindOf = (seed) => (seed % 2 ? NARROW_KINDS[((seed - 1) / 2) % NARROW_KINDS.length] : 'mixed');
 
 /** Under these readings some requests can never succeed, and every scenario must end in a success. */
-const RDS_REFUSES = ['lost-replica-blocks-upgrade', 'global-minor-needs-detaching'];
+const RDS_REFUSES = ['rollback-is-final', 'lost-replica-blocks-upgrade', 'global-minor-needs-detaching'];
 
 /** The readings have a die of their own, so that a new one leaves each seed's scenario as it was. */
 function readingsOf(seed) {

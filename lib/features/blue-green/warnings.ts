@@ -10,14 +10,10 @@ import { mirroredBy } from './decisions';
 export function* switchoverWarnings(plan: BlueGreenPlan, tree: Tree, request: RolloutRequest): Generator<Warning> {
   const { id, kind, tags, configuration } = tree.named;
   if (configuration?.hasBacktracking)
-    yield beforeStart(
-      `${id} loses backtracking in the switchover. RDS makes green without it, and cannot turn it on for an existing cluster. To keep it, set "strategy": "in-place".`,
-    );
+    yield `A switchover ends backtracking on ${id}. RDS makes green without it, and cannot turn it on later. Only "strategy": "in-place" keeps it.`;
   for (const member of mirroredBy(tree))
     if (member.configuration?.capacityReservation)
-      yield beforeStart(
-        `Green does not draw on the capacity reservation ${member.configuration.capacityReservation}, so ${member.id} runs outside it after the switchover, and the reservation is still billed.`,
-      );
+      yield `Green does not draw on the capacity reservation ${member.configuration.capacityReservation}, so ${member.id} runs outside it after the switchover, and the reservation is still billed.`;
   yield* replicationWarnings(plan, request);
   if (kind === 'cluster')
     yield afterwards(`If ${id} had auto scaling policies, create them again. RDS does not copy them to green.`);
