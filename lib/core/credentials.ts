@@ -27,7 +27,7 @@ const PATTERNS: readonly RegExp[] = [
   String.raw`(${CREDENTIAL}(?:${QUOTE})?\]? ?(?:=>|=(?!>)|%3D) ?)${VALUE}`,
   String.raw`((?:${CREDENTIAL}|["']pass)${QUOTE} ?: ?)(?:${QUOTED}|[^\s,}{[]+)`,
   // AWS's messages have colons after "secret" and after ARNs, and MySQL's say "using password: YES".
-  String.raw`((?:${PASSWORD}|(?<=\w[_.-]?)${OTHER_CREDENTIAL}|api[_-]?key)(?<!(?:arn:|secretsmanager:)\S{0,300}|using password): *)(?!:)${VALUE}`,
+  String.raw`((?:${PASSWORD}|(?<=\w[_.-]?)${OTHER_CREDENTIAL}|api[_-]?key)(?<!(?:arn:|secretsmanager:)\S{0,300}|using password|(?:native|sha2|sha256)_password): *)(?!:)${VALUE}`,
   `(${CREDENTIAL}${QUOTE}, ?${QUOTE}value${QUOTE}: ?)${VALUE}`,
   String.raw`(<\w{0,32}${CREDENTIAL}>)[^<\n]+`,
   // Arguments, as a shell or a list shows them.

@@ -53,6 +53,7 @@ test.each([
   'SyntaxError: Unexpected token: }',
   'column "password" does not exist',
   'bypass=1',
+  'The user app signs in with mysql_native_password: change that.',
 ])('%s is left as it is', (text) => {
   expect(maskCredentials(text)).toBe(text);
 });

@@ -25,6 +25,8 @@ const DATABASE_ADDRESS =
 /** `host=db`, `-Ddb.host=db`, `"host": "db"`, `Data Source=db`, `--db-host db` and `-h db`. */
 const SETTING =
   /(?<![\w.-])(?:((?:data )?[\w.-]{1,80})["']?(?: ?= ?|: |(?<=["']):)|(--[\w-]+|-h) )["']?([^\s"';&?)]+)/gi;
+const SCHEME = /^[a-z][\w+.:-]*:\/\//i;
+const NO_DATABASE_SCHEME = /^(https?|rediss?|mongodb|amqps?|s3|file|sqlite|classpath)/i;
 const DOTTED_HOST = /^(?:[\w-]+\.)+[a-z][a-z0-9-]+\.?$|^\d{1,3}(?:\.\d{1,3}){3}$/i;
 const PRIVATE_HOST = /\.(?:internal|local|lan|corp|private)\.?$|^\d{1,3}(?:\.\d{1,3}){3}$/i;
 const SINGLE_LABEL = /^(?!(?:true|false|yes|no|on|off|none|null)$)[a-z][\w-]*$/i;
@@ -34,14 +36,16 @@ const REFERENCE = /\$[({]?(\w+)[)}]?/g;
 function hostsIn(list: string): string[] {
   return list
     .split(',')
-    .map((entry) => entry.replace(/^\s*(tcp:(\/\/)?)?|(:[^:/]*)?(\/.*)?\s*$/gi, ''))
+    .map((entry) => entry.replace(/^\s*(tcp:)?|(:[^:/]*)?(\/.*)?\s*$/gi, ''))
     .filter((host) => !/^\d*$/.test(host) && host.replace(/\.$/, '') !== AIMED);
 }
 
 /** A host that a setting of this name would lead a database's client to. */
 function hostInSetting(name: string, value: string): string | undefined {
-  if (/^(?!tcp:)[a-z][\w+.:-]*:\//i.test(value)) return undefined;
-  return hostsIn(value).find((host) => {
+  const [scheme = ''] = SCHEME.exec(value) ?? [];
+  if (NO_DATABASE_SCHEME.test(scheme) || (scheme && !/^tcp:/i.test(scheme) && !isNamedForDatabase(name)))
+    return undefined;
+  return hostsIn(value.slice(scheme.length)).find((host) => {
     if (isLoopback(host)) return isNamedForDatabase(name) && isNamedLikeHost(name);
     // AWS's other services, such as ElastiCache. RDS's endpoints are found apart, and EC2's may be a pooler's.
     if (/(?<!compute(-1)?|\.elb(\.[\w-]+)?)\.amazonaws\.com$/i.test(host)) return false;

@@ -10,7 +10,7 @@ const ADDRESS = oneOf(String.raw`
 const DATABASE = oneOf(String.raw`
   db\w* databases? pg\w* postgres\w* mysql\w* mariadb mssql sqlserver oracle rds aurora sql\w* jdbc datasource flyway
   liquibase`);
-const ROLE_IN_TREE = /(^| )(replicas?|readers?|writer|primary|standby|db|database)$/;
+const ROLE_IN_TREE = /(^| )(replicas?|readers?|writer|primary|standby)$/;
 /** Products that are no RDS database, even in a name such as `MONGO_DB_URL`. */
 const OTHER_PRODUCT = oneOf(String.raw`
   redis\w* valkey memcached? elasticache mongo\w* dynamo\w* influx\w* clickhouse elastic\w* opensearch solr kafka
@@ -51,7 +51,9 @@ export const isNamedForDatabase = (name: string): boolean => says(name, DATABASE
 
 /** A database's whole secret, as Secrets Manager makes it, holds the host beside the password. */
 export const isNamedLikeDatabaseSecret = (name: string): boolean =>
-  isNamedForDatabase(name) && /(secrets?|credentials|creds|config|json)$/.test(wordsOf(name)) && !/pass/i.test(name);
+  isNamedForDatabase(name) &&
+  /(^db|^database|secrets?|credentials|creds|config|json)$/.test(wordsOf(name)) &&
+  !/pass/i.test(name);
 
 /** With such a value, a program can ask AWS where the database is. */
 export const isNamedLikeLookUp = (name: string): boolean =>
