@@ -7,10 +7,10 @@ const OTHER_CREDENTIAL =
   '(?:secret|token|credentials?|signature|(?:api|access|secret|private|master|encryption)[_.-]?key(?:[_-]base)?)';
 const CREDENTIAL = `(?:${PASSWORD}|${OTHER_CREDENTIAL})`;
 /** A quote, which is escaped where JSON holds JSON. */
-const QUOTE = String.raw`\\*["']`;
+const QUOTE = String.raw`\\{0,7}["']`;
 /** A value in quotes, to the end of the line if that was cut short, or else one word. */
-const QUOTED = String.raw`\\+"(?:(?!\\+").)*(?:\\+")?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|''|[^'\\\n])*'?`;
-const WORD = String.raw`\{[^}\n]*\}|(?:[^\s;&"]|[;&](?![\w ]+=|\s|$))+`;
+const QUOTED = String.raw`\\{1,7}"(?:(?!\\{1,7}").)*(?:\\{1,7}")?|"(?:\\.|[^"\\\n])*"?|'(?:\\.|''|[^'\\\n])*'?`;
+const WORD = String.raw`\{[^}\n]{0,256}\}|(?:[^\s;&"]|[;&](?![\w ]{1,64}=|\s|$))+`;
 const VALUE = String.raw`(?!\*{4})(?:${QUOTED}|${WORD})`;
 
 /** In each pattern, the first group is kept and the rest is masked. */
@@ -35,15 +35,15 @@ const PATTERNS: readonly RegExp[] = [
   String.raw`(\b(?:mysql|mariadb)[\w-]{0,16}\b[^\n]{0,300}?[\s"']-p)(?![\s"',]|\d+\b)${VALUE}`,
   String.raw`(\b(?:sqlcmd|bcp)\b[^\n]{0,300}?\s-P ?|\bcurl\b[^\n]{0,300}?\s(?:-u|--user) ?["']?[^\s:]+:)${VALUE}`,
   // SQL.
-  String.raw`(\bpassword(?: ?\(| E?)|\bidentified (?:with \S+ )?(?:by|as) )(?=\\*["'])${VALUE}`,
+  String.raw`(\bpassword(?: ?\(| E?)|\bidentified (?:with \S+ )?(?:by|as) )(?=\\{0,7}["'])${VALUE}`,
   String.raw`(\bidentified by )(?!["'\\*])${VALUE}`,
   // HTTP's headers, and tokens that are known by their shape.
   String.raw`(\bauthorization["']?[:=] ?["']?(?:basic|bearer|token) |\bbearer (?=[\w.~+/-]{16}))[\w.~+/=-]+`,
   String.raw`(hooks\.slack\.com/services/)[\w/]+`,
-  String.raw`()\b(?:A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:gh[pousr]_|github_pat_|xox[abpr]-|sk_live_)[\w-]{16,})`,
+  String.raw`()\b(?:A[KS]IA[A-Z0-9]{16}\b|eyJ[\w-]{8,256}\.[\w-]{8,}\.[\w-]*|(?:gh[pousr]_|github_pat_|xox[abpr]-|sk_live_)[\w-]{16,})`,
   // A private key, whose lines a log may hold one by one.
   '(-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]+',
-  '(^ *)(?=.*[g-z+/])[a-z0-9+/]{60,}={0,2}$',
+  '(^ {0,40})(?=[a-f0-9]{0,64}[g-z+/])[a-z0-9+/]{60,}={0,2}$',
 ].map((pattern) => new RegExp(pattern, 'gim'));
 
 export const isCredentialName = (name: string): boolean => new RegExp(`${CREDENTIAL}$`, 'i').test(name);
