@@ -10,7 +10,7 @@ import { mirroredBy } from './decisions';
 export function* switchoverWarnings(plan: BlueGreenPlan, tree: Tree, request: RolloutRequest): Generator<Warning> {
   const { id, kind, tags, configuration } = tree.named;
   if (configuration?.hasBacktracking)
-    yield `A switchover ends backtracking on ${id}. RDS makes green without it, and cannot turn it on later. Only "strategy": "in-place" keeps it.`;
+    yield `${id} loses backtracking in a switchover. RDS makes green without it, and cannot turn it on later. Only "strategy": "in-place" keeps it.`;
   for (const member of mirroredBy(tree))
     if (member.configuration?.capacityReservation)
       yield `Green does not draw on the capacity reservation ${member.configuration.capacityReservation}, so ${member.id} runs outside it after the switchover, and the reservation is still billed.`;
