@@ -71,6 +71,8 @@ export interface Journal {
   readonly snapshot?: SnapshotRecord;
   readonly task?: Launch;
   readonly blueGreen?: BlueGreenRecord;
+  /** The latest execution that gave the lock up to pause before a change to the databases. */
+  readonly pausedBy?: string;
   /** By the database that the rollout named. */
   readonly unverified: Readonly<Record<DatabaseKey, Unverified>>;
   /** Replica lag that was measured before this says nothing about the upgrade. */

@@ -3,7 +3,7 @@ import type { Aws } from '../aws/clients';
 import type { ErrorName } from '../core/errors';
 import type { Journal } from '../core/journal';
 import type { ChangeId } from '../core/sent-changes';
-import type { Disruption } from './planning/draft';
+import type { Disruption } from './planning/plan';
 
 /** A call that changes something in AWS, and how to read a refusal of it. */
 export interface ChangingCall<Reply = unknown> extends ChangeId {

@@ -1,7 +1,7 @@
 import type { RolloutError } from '../core/errors';
 import { fleetEndingBeforeChange } from './fleet-facts';
 import { isWindowShut, needsApproval } from './pauses';
-import type { Disruption } from './planning/draft';
+import type { Disruption } from './planning/plan';
 import type { Discovered } from './state';
 import type { Step, Waiting } from './step';
 import { type PlanAgain, planAgain } from './work-step';

@@ -31,6 +31,8 @@ export interface Pauses {
   readonly beganInWindow?: boolean;
   /** When it first waited without the lock. Others may have run tasks since. */
   readonly firstUnlockedAt?: number;
+  /** Since when it has been queuing behind another rollout, and before when it leaves the lock alone. */
+  readonly queue?: { since: number; nextLookAt?: number };
 }
 
 /** How often a rollout waits for its window, only to see it shut before any upgrade could start. */
@@ -135,7 +137,7 @@ export function decidePause({ request, draft, lastDisruptionAt, now, ...before }
     approval,
     wait: {
       pause: { for: 'window' },
-      work: { window: { waitSeconds: Math.ceil((opensAt - now) / SECOND) } },
+      work: { window: { opensAt: iso(opensAt) } },
       summary: `Waiting for the window to open at ${iso(opensAt)}.`,
     },
   };

@@ -10,8 +10,6 @@ import type { TaskAim } from '../core/tasks/aim';
 import type { Pauses } from './pauses';
 import type { Work, WorkName } from './work';
 
-export type { EarlierUpgrades, Work, WorkName } from './work';
-
 /** After "Read request". */
 export interface Requested {
   readonly progress: Progress;

@@ -4,6 +4,7 @@ import { type Discovery, discoverTree, findRoot } from '../aws/rds-tree';
 import type { Database } from '../core/databases/database';
 import { RolloutError, refusal } from '../core/errors';
 import type { Progress } from '../core/progress/progress';
+import { changesDatabases } from '../core/request/changes-databases';
 import { taskSpecs } from '../core/tasks/task-spec';
 import type { Discovered, Requested, Subject } from './state';
 
@@ -45,7 +46,7 @@ export function skipMissing(state: Requested): Pick<Progress, 'outcome' | 'summa
   return { outcome: 'skipped', summary: `${database} does not exist yet, so there is nothing to do.` };
 }
 
-/** The tree as it is now. Replicas are left out unless something may be upgraded. */
+/** The tree as it is now. Replicas are left out unless the request changes databases. */
 export async function rediscover(aws: Aws, state: Discovered): Promise<Discovery | undefined> {
   if (!state.subject.named) return undefined;
   const { key, resourceId } = state.subject.named;
@@ -55,5 +56,5 @@ export async function rediscover(aws: Aws, state: Discovered): Promise<Discovery
     const problem = `${named.id} has been replaced by another database of that name since this rollout began.`;
     throw refusal('PreflightFailed', [{ problem, fix: 'If the request is meant for the new one, start it again.' }]);
   }
-  return discoverTree(aws, named, state.request.targetVersion !== undefined);
+  return discoverTree(aws, named, changesDatabases(state.request));
 }

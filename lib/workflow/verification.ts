@@ -2,10 +2,11 @@
 import { type Database, type DatabaseKey, type Databases, labelOf } from '../core/databases/database';
 import { describeFailedGroup, describeReplication, isReplicationBroken, isStuck } from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
-import type { Journal, Unverified } from '../core/journal';
+import { type Journal, keysWithGroupsDue, type Unverified } from '../core/journal';
 import { keptDatabases } from '../core/plan/checks';
 import { accepts } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
+import { openChanges } from '../core/sent-changes';
 import { MINUTE } from '../core/time';
 import type { PlannedUpgrade } from './planning/draft';
 import type { Work } from './work';
@@ -18,6 +19,18 @@ const limitsLag = (request: RolloutRequest): boolean => request.maxReplicaLagSec
 /** Whether a request has anything to prove of an unverified upgrade. Only one that limits replica lag can prove that. */
 export const isDueFor = (request: RolloutRequest, { health, lag }: Unverified): boolean =>
   health || (lag && limitsLag(request));
+
+/** Whether a tree's journal shows a change that was sent and not seen through, by whichever rollout. */
+export function hasUnfinishedChange(journal: Journal, request: RolloutRequest): boolean {
+  const { unverified, pendingGroups, blueGreen } = journal;
+  const mayHaveSwitched = blueGreen?.switchover && !blueGreen.switchover.rollbackReportedBy;
+  return (
+    openChanges(journal, 'upgrade').length > 0 ||
+    Object.values(unverified).some((entry) => isDueFor(request, entry)) ||
+    keysWithGroupsDue(pendingGroups).length > 0 ||
+    Boolean(mayHaveSwitched || blueGreen?.wasPartial)
+  );
+}
 
 /** For the journal, just before a call that upgrades any part of the tree below `named`. */
 export function markUnverified(

@@ -1,8 +1,9 @@
 import { MINUTE } from '../core/time';
 import { defineStep, type StepHandler } from './handler';
 import { isRoutine, routine } from './routine';
-import type { Locked, Subject, Work, WorkName } from './state';
+import type { Locked, Subject } from './state';
 import type { Step, Waiting } from './step';
+import type { Work, WorkName } from './work';
 
 /** The rest of the plan is withdrawn, so every Choice answers "no" until "More to do?". */
 export interface PlanAgain {

@@ -23,7 +23,8 @@ export interface Work {
   /** No database has been changed yet, so other rollouts may go on during the pause. */
   readonly releaseLocks?: readonly string[];
   readonly approval?: true;
-  readonly window?: { waitSeconds: number };
+  /** A time and not a duration, which a redrive might wait out anew. */
+  readonly window?: { opensAt: string };
 
   // The items of a plan, which are done in the order of `WORK_ORDER`.
   readonly tasksBeforeUpgrade?: TasksWork;

@@ -110,15 +110,21 @@ test('a group that is still pending-reboot after its reboot fails the rollout, a
   ];
   const stage = await stageOf(estate);
   const request = { ...MAJOR, parameterGroups: { old: 'new' } };
-  const execution = stage.start(request);
-  await stage.time.runUntil(() => stage.model.activity().some(({ kind, end }) => kind === 'reboot' && end));
-  await byHand(stage, 'ModifyDBParameterGroup', {
-    DBParameterGroupName: 'new',
-    'Parameters.Parameter.1.ParameterName': 'max_connections',
-    'Parameters.Parameter.1.ParameterValue': '500',
-    'Parameters.Parameter.1.ApplyMethod': 'pending-reboot',
+  // Someone changes a static parameter between the end of the reboot and the workflow's next look.
+  const handle = stage.model.handle.bind(stage.model);
+  const spy = jest.spyOn(stage.model, 'handle').mockImplementation(async (call) => {
+    const reply = await handle(call);
+    if (!stage.model.activity().some(({ kind, end }) => kind === 'reboot' && end)) return reply;
+    spy.mockRestore();
+    await byHand(stage, 'ModifyDBParameterGroup', {
+      DBParameterGroupName: 'new',
+      'Parameters.Parameter.1.ParameterName': 'max_connections',
+      'Parameters.Parameter.1.ParameterValue': '500',
+      'Parameters.Parameter.1.ApplyMethod': 'pending-reboot',
+    });
+    return call.body.includes('DescribeDBInstances') ? handle(call) : reply;
   });
-  expect(endingOf(await stage.finish(execution)).cause).toContain('still shows pending-reboot');
+  expect((await runOn(stage, request)).cause).toContain('still shows pending-reboot');
 
   expect((await runOn(stage, request)).cause).toBeUndefined();
   expect(changes(stage).filter((change) => change === 'reboot app')).toHaveLength(2);

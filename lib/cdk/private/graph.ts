@@ -13,7 +13,8 @@ import {
 } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
 import type { Switches } from '../../core/settings';
-import type { Locked, WorkName } from '../../workflow/state';
+import type { Locked } from '../../workflow/state';
+import type { WorkName } from '../../workflow/work';
 import type { FunctionSpec } from './function-spec';
 import { handlerTask } from './handler-task';
 

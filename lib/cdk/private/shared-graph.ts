@@ -52,7 +52,7 @@ export function askForApproval(
 
 /** A plan that has to pause holds no other work. After the pause, "More to do?" leads back to a new plan. */
 export function pauseIfNeeded(graph: Graph): Piece<Locked> {
-  const window = new Wait(graph.scope, 'Wait for window', { time: WaitTime.secondsPath('$.work.window.waitSeconds') });
+  const window = new Wait(graph.scope, 'Wait for window', { time: WaitTime.timestampPath('$.work.window.opensAt') });
   const release = graph.step(PLAN, 'releaseLocks', 'Release lock');
   return graph
     .ifPlanned('Pausing before any upgrade?', 'releaseLocks', release)

@@ -10,6 +10,7 @@ import { SESSION_PREFIXES } from '../../core/deployment';
 import { RolloutError, refusal, unwrapCause } from '../../core/errors';
 import { listDatabases } from '../../core/progress/database-rows';
 import { resultOf } from '../../core/progress/summary';
+import { changesDatabases } from '../../core/request/changes-databases';
 import type { RolloutRequest } from '../../core/request/schema';
 import type { DatabaseResult, RolloutResult } from '../../core/result';
 import { SECOND } from '../../core/time';
@@ -92,7 +93,7 @@ async function planHere(
     subject: await subjectOf(aws, state, named),
   };
   const planned = await dryRun(PLANNERS, aws, discovered, table);
-  return named && !state.request.targetVersion ? { ...planned, wholeTree: await treeToShow(aws, named) } : planned;
+  return named && !changesDatabases(state.request) ? { ...planned, wholeTree: await treeToShow(aws, named) } : planned;
 }
 
 /** A run with nothing to upgrade never looks at the replicas, so trouble in reading them must not refuse its plan. */

@@ -131,7 +131,7 @@ export function* consentFindings(
   yield {
     problem:
       'Green would follow blue by logical replication. Until the switchover, production then refuses UPDATE and DELETE on ' +
-      `a table that has no primary key or replica identity. ${whatBreaksGreen(engine)}`,
+      `a table that has no primary key or replica identity. The rows of unlogged tables do not reach green. ${whatBreaksGreen(engine)}`,
     fix: `Check the database with \`rds-rollout sql precheck --engine ${engine} --to ${to} --strategy blue-green\`, then add "logical-replication" to accept.`,
   };
 }

@@ -35,20 +35,23 @@ export async function readNames(
 
 export async function checkTasksUnderLogicalReplication(
   { tree, plan }: Draft,
-  { aws, journal }: PlanContext,
+  { aws, journal, rolloutAhead }: PlanContext,
 ): Promise<Partial<Draft>> {
   const blue = tree && primaryOf(tree);
   if (!tree || !blue?.engine.includes('postgres') || !dueWork(plan).tasks) return {};
   const findings: Finding[] = [];
+  let queuesBehind: string | undefined;
   for (const deployment of openDeploymentsOn(tree, await listDeployments(aws, blue.region))) {
     const keys = [deployment.source, deployment.target].map((arn) => keyOfMember(arn) ?? '');
     const found = await describeDatabases(aws, keys.filter(Boolean));
     const [source, green] = keys.map((key) => found.get(key));
     const known = withTargetVersion(deployment, source ?? blue, green, journal.blueGreen);
-    if (replicatesLogically(source ?? blue, known, green?.version))
-      findings.push(logicalReplicationFinding(deployment));
+    if (!replicatesLogically(source ?? blue, known, green?.version)) continue;
+    // Only a green that a running rollout is to switch over goes away by itself.
+    if (rolloutAhead && deployment.name === journal.blueGreen?.plan.name) queuesBehind = rolloutAhead;
+    else findings.push(logicalReplicationFinding(deployment));
   }
-  return { findings };
+  return { findings, queuesBehind };
 }
 
 /** A partial switchover holds up every upgrade until it is mended. A whole one is reported again, while old blue is kept. */

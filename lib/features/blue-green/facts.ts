@@ -41,7 +41,7 @@ import {
 } from './decisions';
 import { obstacleToGreen, twinsOf } from './green';
 import { iamFindings, iamNotCarried } from './iam';
-import { type Parameters, parameterFindings, parameterWarnings } from './parameter-checks';
+import { jobFindings, type Parameters, parameterFindings, parameterWarnings } from './parameter-checks';
 import { draftAdoption, draftCreation, versionsOnPath } from './plan';
 import { obstacleInProxies, PROXY_PATIENCE_MS } from './proxies';
 import { observe } from './readiness-facts';
@@ -148,6 +148,7 @@ async function planCreation(
       ...(creation.findings ?? []),
       ...iamFindings(tree, [], state.request),
       ...parameterFindings(plan, tree.named, parameters),
+      ...jobFindings(plan, parameters, state.request),
       ...findings,
     ],
     delays: unreached && [

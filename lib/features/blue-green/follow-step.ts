@@ -7,6 +7,7 @@ import { isSameMajor } from '../../core/databases/versions';
 import { RolloutError } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
 import { withUpgradeEnded, withUpgradeStarted, withVersions } from '../../core/progress/database-rows';
+import { changesDatabases } from '../../core/request/changes-databases';
 import { duration, MINUTE, SECOND } from '../../core/time';
 import { adopt } from '../../workflow/send-step';
 import type { Subject } from '../../workflow/state';
@@ -39,7 +40,7 @@ const CLOCK_SKEW_MS = 5 * SECOND;
 const LONGEST_TIMEOUT_SECONDS = 3600;
 
 /** A request with only tasks waits for a switchover, but neither reports it as its own nor fails on a rollback. */
-const isUpgrading = ({ state }: Step): boolean => state.request.targetVersion !== undefined;
+const isUpgrading = ({ state }: Step): boolean => changesDatabases(state.request);
 
 export async function noteSwitching(step: Step, plan: BlueGreenPlan, at: number, isAdopted: boolean): Promise<void> {
   if (!isUpgrading(step)) return;

@@ -1,6 +1,8 @@
 import type { BlueGreenPlan } from '../../core/databases/blue-green';
 import { type Database, isDefaultGroup } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
+import { accepts } from '../../core/request/defaults';
+import type { RolloutRequest } from '../../core/request/schema';
 import { beforeStart, type Warning } from '../../core/warnings';
 
 /** The values that are set in the primary's parameter group, or Aurora's cluster parameter group, on each side. */
@@ -81,10 +83,19 @@ function* replicationFindings(plan: BlueGreenPlan, blue: Database, values: Param
 }
 
 /** A library that is preloaded may still be unused, which only SQL can tell. */
-export function* parameterWarnings({ replication }: BlueGreenPlan, { blue, green }: Parameters): Generator<Warning> {
+export function* parameterWarnings({ replication }: BlueGreenPlan, { blue }: Parameters): Generator<Warning> {
   if (replication !== 'logical') return;
   for (const library of ['pglogical', 'pgactive', 'pg_partman_bgw'].filter((name) => preloads(blue, name)))
     yield beforeStart(`Blue preloads ${library}, which must not be in use while green replicates.`);
-  if (preloads(green, 'pg_cron'))
-    yield beforeStart('Green preloads pg_cron, whose jobs must not run there before the switchover.');
+}
+
+/** pg_cron's workers write even where green is read-only, and what they write there becomes production's data. */
+export function* jobFindings(plan: BlueGreenPlan, { green }: Parameters, request: RolloutRequest): Generator<Finding> {
+  if (plan.replication !== 'logical' || !preloads(green, 'pg_cron') || accepts(request, 'copy-runs-jobs')) return;
+  if (/^(0|off|false)$/i.test(green['cron.launch_active_jobs'] ?? 'on')) return;
+  yield {
+    problem:
+      "Green would load pg_cron, and run production's jobs a second time. What they write can break replication, and stays after the switchover.",
+    fix: `Give green a group without pg_cron in shared_preload_libraries, or with cron.launch_active_jobs off, until the switchover. If there are no jobs, add "copy-runs-jobs" to accept.`,
+  };
 }

@@ -9,8 +9,9 @@ import type { Place } from '../../core/request/place';
 import { HOUR } from '../../core/time';
 import { type DryRun, describeLockHolder } from '../../workflow/planning/dry-run-facts';
 import type { Requested } from '../../workflow/state';
+import { hasUnfinishedChange } from '../../workflow/verification';
 import { isBehind } from './checks';
-import { firstRecord, hasUnfinishedWork, withEndings } from './decisions';
+import { firstRecord, withEndings } from './decisions';
 import { observeLaunches } from './execution-facts';
 import { type FleetPlan, planFleet } from './facts';
 import { reachFrom } from './reach-facts';
@@ -69,7 +70,7 @@ export async function gatherChoice({ state, home, caller, table, journal, now }:
   const records = members.map((member) => {
     const item = items?.get(member.treeId);
     const isInFlight = launches.inFlight.some(({ treeId }) => treeId === member.treeId);
-    const isUnfinished = isInFlight || (item !== undefined && hasUnfinishedWork(member.ring, item.journal));
+    const isUnfinished = isInFlight || (item !== undefined && hasUnfinishedChange(item.journal, member.ring.upgrade));
     return firstRecord(member, {
       earlier: earlier.get(member.treeId),
       isUnfinished,

@@ -1,11 +1,8 @@
 import { primaryOf } from '../../core/databases/database';
 import { wasStoppedWithFleet } from '../../core/fleet-ending';
-import { type Journal, keysWithGroupsDue } from '../../core/journal';
 import { withinBytes } from '../../core/progress/progress';
-import { openChanges } from '../../core/sent-changes';
 import { sanitize, truncate } from '../../core/text';
 import { nextOpening, type WeeklyWindow } from '../../core/window';
-import { isDueFor } from '../../workflow/verification';
 import { isBehind } from './checks';
 import type { Launch, TreeRecord } from './records';
 import type { Ring } from './rings';
@@ -79,18 +76,6 @@ function windowOf({ ring, tree }: Targeted): WeeklyWindow | undefined {
   if (ring.upgrade.window !== 'maintenance') return ring.upgrade.window;
   const weekly = primaryOf(tree).maintenanceWindow;
   return weekly ? { weekly, timeZone: 'UTC' } : undefined;
-}
-
-/** Whether a tree's own journal shows an upgrade that was sent and not seen through, by a fleet or by anyone. */
-export function hasUnfinishedWork({ upgrade }: Ring, journal: Journal): boolean {
-  const { unverified, pendingGroups, blueGreen } = journal;
-  const mayHaveSwitched = blueGreen?.switchover && !blueGreen.switchover.rollbackReportedBy;
-  return (
-    openChanges(journal, 'upgrade').length > 0 ||
-    Object.values(unverified).some((entry) => isDueFor(upgrade, entry)) ||
-    keysWithGroupsDue(pendingGroups).length > 0 ||
-    Boolean(mayHaveSwitched || blueGreen?.wasPartial)
-  );
 }
 
 /**

@@ -4,7 +4,7 @@ import { isBelow, isSameMajor } from '../../core/databases/versions';
 import type { PendingGroupChange, PendingGroups } from '../../core/journal';
 import { type Operation, upgradedBy } from '../../core/plan/version-step';
 import type { DatabaseResult } from '../../core/result';
-import type { Disruption } from '../../workflow/planning/draft';
+import type { Disruption } from '../../workflow/planning/plan';
 import type { Roll } from '../../workflow/rolling/roll';
 
 export interface GroupsWork {

@@ -16,8 +16,6 @@ import type { Warning } from '../../core/warnings';
 import type { Discovered } from '../state';
 import type { Plan } from './plan';
 
-export type { Disruption } from './plan';
-
 /** How the databases get to the target version. */
 export type Strategy = {
   /** Completes "It waits for approval before ...". */
@@ -83,6 +81,8 @@ export interface Draft {
   readonly findings: readonly Finding[];
   readonly warnings: readonly Warning[];
   readonly delays: readonly Delay[];
+  /** The context's `rolloutAhead`, if this plan can go ahead only once that rollout has ended. */
+  readonly queuesBehind?: string;
 }
 
 /** A dry run has no execution of its own in the journal or the ledger. */
@@ -97,6 +97,8 @@ export interface PlanContext {
   readonly now: number;
   readonly journal: Journal;
   readonly ledger: Ledger;
+  /** A running rollout of the same databases, for which the request is willing to wait. */
+  readonly rolloutAhead?: string;
   /** Earlier upgrades of the named database. Only a dry run reads them. */
   readonly timings?: readonly Timing[];
   /** Tasks that earlier rollouts launched, and that are still running. */

@@ -11,6 +11,7 @@ import { type Launch, type Ledger, ledgerKey } from '../../core/tasks/ledger';
 import { pluralize } from '../../core/text';
 import { ledgerIdOf } from '../ledger-id';
 import { describePauses } from '../pauses';
+import { findPausedRollout } from '../queue-facts';
 import type { Discovered } from '../state';
 import { draftPlan, type Planner } from './draft';
 import { inspectEarlierTask } from './earlier-task-facts';
@@ -49,7 +50,10 @@ export async function dryRun(
   const [journal = emptyJournal()] = journals;
   const timed = request.targetVersion && subject.named?.key;
   const timings = table && timed ? await readTimings(table, state.place.account, timed) : [];
+  const rolloutAhead =
+    lockHolder && request.lockTimeoutMinutes ? lockHolder : await findPausedRollout(request, journal);
   const draft = await draftPlan(planners, {
+    rolloutAhead,
     aws,
     state,
     run: { isDry: true },
@@ -67,10 +71,11 @@ export async function dryRun(
     : 'A real run would have nothing to do.';
   const run = request.trial ? 'The trial' : 'A real run';
   const summary = changes > 0 ? `${run} would take ${pluralize(changes, 'step')}.` : idle;
+  const inTheWay = lockHolder ?? draft.queuesBehind;
   const progress = withWarnings(
     { ...state.progress, ...draft.progress, outcome: 'planned', summary, plan, pauses, lockHolder },
     [
-      ...(lockHolder ? [describeLockHolder(lockHolder, request.lockTimeoutMinutes)] : []),
+      ...(inTheWay ? [describeLockHolder(inTheWay, request.lockTimeoutMinutes)] : []),
       ...draft.warnings,
       ...draft.delays.map(({ condition }) => `${condition}; a real run would wait for that to pass.`),
       ...warnings,

@@ -37,7 +37,11 @@ export async function findUpgradePath(draft: Draft, context: PlanContext): Promi
   const catalog = await describeCatalog(aws, primaryOf(tree).engine, regionsOf(tree.databases.values()));
   // The version that the first plan chose holds for the whole execution, and is judged anew each time.
   const pinned = progress.targetVersion ?? draft.versionUnderWay;
-  const upgradePath = acceptingEndedReplicas(await choosePath(tree, catalog, pinned, context), tree, request);
+  const upgradePath = acceptingEndedReplicas(
+    await choosePath(tree, catalog, request.targetVersion, pinned, context),
+    tree,
+    request,
+  );
   const unseen = missing.map(
     (key) => `RDS lists ${labelOf(key, place.region)} in the replica tree, but cannot describe it`,
   );
@@ -63,12 +67,13 @@ export async function findUpgradePath(draft: Draft, context: PlanContext): Promi
 async function choosePath(
   tree: Tree,
   catalog: Catalog,
+  wanted: string,
   pinned: string | undefined,
   { aws, state, journal }: PlanContext,
 ): Promise<UpgradePath> {
   const { request, place } = state;
   const plan = (preference: PathPreference): UpgradePath =>
-    planUpgradePath(tree, catalog, request.targetVersion ?? '', pinned, place.region, preference);
+    planUpgradePath(tree, catalog, wanted, pinned, place.region, preference);
   const preferred = plan('fewest-majors');
   if (preferred.versionSteps.length < 2 || !(request.parameterGroups || request.optionGroups)) return preferred;
 

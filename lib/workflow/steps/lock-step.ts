@@ -3,7 +3,7 @@ import { executionName } from '../../core/arn';
 import { RolloutError } from '../../core/errors';
 import type { Journal } from '../../core/journal';
 import { lockTimeout } from '../../core/request/defaults';
-import { duration, HOUR } from '../../core/time';
+import { duration, HOUR, SECOND } from '../../core/time';
 import { defineStep, type StepHandler } from '../handler';
 import { routine } from '../routine';
 import type { Discovered, Locked, Subject } from '../state';
@@ -17,11 +17,17 @@ const PATIENCE_AFTER_PAUSE_MS = HOUR;
 /** What a capability finds in the journal that it must follow to its end before anything is planned. */
 export type EarlierWorkFinder = (journal: Journal, subject: Subject, now: number) => Work;
 
-type LockTaken = Pick<Locked, 'heldLocks' | 'work' | 'plannedAt'>;
+type LockTaken = Pick<Locked, 'heldLocks' | 'pauses' | 'work' | 'plannedAt'>;
 
 export const lockStep = (finders: readonly EarlierWorkFinder[]): StepHandler<Discovered, LockTaken> =>
   defineStep<Discovered, LockTaken>(async (step) => {
     const { subject, heldLocks, request, pauses } = step.state;
+    const queue = step.isRedriven ? undefined : pauses.queue;
+    if (queue?.nextLookAt && queue.nextLookAt > step.now)
+      return routine({
+        summary: step.progress.summary,
+        waitSeconds: Math.ceil((queue.nextLookAt - step.now) / SECOND),
+      });
     const wanted = subject.lockIds.filter((id) => !heldLocks.includes(id));
     let said = routine({ summary: wanted.length > 0 ? 'Took the lock.' : 'The lock is still held.' });
     for (const lockId of wanted) {
@@ -31,16 +37,20 @@ export const lockStep = (finders: readonly EarlierWorkFinder[]): StepHandler<Dis
 
       const hasPaused = pauses.approvalScope !== undefined || pauses.lastWindowWaitAt !== undefined;
       const limitMs = Math.max(lockTimeout(request), hasPaused || !holder ? PATIENCE_AFTER_PAUSE_MS : 0);
-      const wait = step.waitUpTo('lock', limitMs, 'Waiting for another rollout to release the lock.');
-      if (!wait) throw rolloutInProgress(holder ?? '', limitMs);
+      const since = queue?.since ?? step.now;
+      const waitedMs = step.now - since;
+      if (waitedMs >= limitMs) throw rolloutInProgress(holder, limitMs);
       step.record({ pause: { for: 'lock' } });
-      return { ...wait, adds: { pauses: { ...pauses, firstUnlockedAt: pauses.firstUnlockedAt ?? step.now } } };
+      return {
+        ...step.again('Waiting for another rollout to release the lock.', { waitedMs, leftMs: limitMs - waitedMs }),
+        adds: { pauses: { ...pauses, queue: { since }, firstUnlockedAt: pauses.firstUnlockedAt ?? step.now } },
+      };
     }
 
     step.record({ pause: undefined });
     const journal = (await step.journal()).current;
     const work: Work = Object.assign({}, ...finders.map((find) => find(journal, subject, step.now)));
-    return { ...said, adds: { heldLocks: subject.lockIds, work, plannedAt: step.now } };
+    return { ...said, adds: { heldLocks: subject.lockIds, pauses: { ...pauses, queue }, work, plannedAt: step.now } };
   });
 
 /** `holder` is the other execution that has the lock, or had it until it was taken. */
@@ -55,12 +65,12 @@ async function tryLock(
   return { isTaken: false, holder: (await table.readTree(lockId)).holder };
 }
 
-export function rolloutInProgress(holder: string, waitedMs: number): RolloutError {
+export function rolloutInProgress(holder: string | undefined, waitedMs: number): RolloutError {
   const still =
     waitedMs > 0 ? `still at work on the same databases after ${duration(waitedMs)}` : 'at work on the same databases';
   return new RolloutError(
     'RolloutInProgress',
-    `Execution ${executionName(holder)} is ${still} (${holder}). Wait for it to end, then start this request again, ` +
+    `${holder ? `Execution ${executionName(holder)} is ${still} (${holder})` : `Other executions are ${still}`}. Wait for it to end, then start this request again, ` +
       `or ${waitedMs > 0 ? 'raise' : 'set'} lockTimeoutMinutes to queue behind it.`,
   );
 }

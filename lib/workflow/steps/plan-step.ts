@@ -16,6 +16,7 @@ import { draftPlan, type Planner } from '../planning/draft';
 import { dryRun } from '../planning/dry-run-facts';
 import { inspectEarlierTask } from '../planning/earlier-task-facts';
 import { dueItems, dueWork, stepsOf } from '../planning/plan';
+import { findPausedRollout, queueBehind } from '../queue-facts';
 import { routine } from '../routine';
 import type { Discovered, Locked } from '../state';
 import type { Done, Step, StepEvent, Waiting } from '../step';
@@ -36,7 +37,8 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
       : step.state;
     const ledger: Ledger = state.request.tasks?.length ? await step.table.readLedger(ledgerIdOf(state)) : new Map();
     const run = { isDry: false, execution: attempt.execution } as const;
-    const context = { aws, state, run, now, journal: held.current, ledger, runningTasks };
+    const rolloutAhead = await findPausedRollout(state.request, held.current, attempt.execution);
+    const context = { aws, state, run, rolloutAhead, now, journal: held.current, ledger, runningTasks };
     const draft = await draftPlan(planners, context);
     step.record(draft.progress);
     const fleetEnding = await fleetEndingBeforePlan(step, draft.plan);
@@ -48,6 +50,7 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     }
     const findings = [...draft.findings, ...draft.delays.flatMap(({ finding }) => finding ?? [])];
     if (findings.length > 0) throw refusal('PreflightFailed', findings);
+    if (draft.queuesBehind) return queueBehind(step, draft.queuesBehind);
     // Advice for an approver comes from this plan alone. What is left for afterwards may come from any.
     step.record({ advice: step.progress.advice?.filter(({ moment }) => moment === 'afterwards') });
     step.warn(...draft.warnings);
@@ -58,12 +61,13 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     const { pauses, approval, wait } = decidePause({
       request,
       draft,
-      pauses: before,
+      pauses: { ...before, queue: undefined },
       approval: step.progress.approval,
       lastDisruptionAt,
       now,
     });
     step.record({ approval, pause: wait?.pause });
+    if (wait && draft.strategy) await held.update({ pausedBy: attempt.execution });
     if (wait) return pause(step, wait.summary, { pauses, work: wait.work });
     await held.update(draft.journal);
     const summary = dueItems(draft.plan).find((item) => item.summary)?.summary ?? 'Nothing needs upgrading.';

@@ -13,7 +13,7 @@ export const watchFleet = defineStep<Locked, Partial<Locked>>(async (step) => {
   const { work, pauses, polling } = step.state;
   const { window, ...rest } = work;
   const waitedMs = step.waited('window');
-  const leftMs = (window?.waitSeconds ?? 0) * SECOND - waitedMs;
+  const leftMs = window ? Date.parse(window.opensAt) - step.now : 0;
   if (leftMs <= 0 || step.isRedriven)
     return routine({ summary: 'The wait for the window is over.', adds: { work: rest } });
 

@@ -10,7 +10,7 @@ import {
 } from '../../../lib/features/blue-green/checks';
 import { createSettings, versionToAdopt } from '../../../lib/features/blue-green/decisions';
 import { compareDowntime } from '../../../lib/features/blue-green/downtime';
-import { parameterFindings, parameterWarnings } from '../../../lib/features/blue-green/parameter-checks';
+import { jobFindings, parameterFindings, parameterWarnings } from '../../../lib/features/blue-green/parameter-checks';
 import { switchoverWarnings } from '../../../lib/features/blue-green/warnings';
 import { PAIR, rdsArn } from '../../support/estates';
 import { keyOf, planOf, treeOf } from './trees';
@@ -126,7 +126,17 @@ test('what the switchover does not carry is a warning, where it applies', () => 
   const preloading = { shared_preload_libraries: 'pglogical,pg_cron' };
   expect(
     [...parameterWarnings(planOf(treeOf(PAIR), '17.11'), { blue: preloading, green: preloading })].map(textOf),
-  ).toEqual(matching([/pglogical/, /pg_cron/]));
+  ).toEqual(matching([/pglogical/]));
+});
+
+test.each([
+  ['17.11', {}, [], [/pg_cron.*copy-runs-jobs/]],
+  ['17.11', {}, ['copy-runs-jobs'], []],
+  ['17.11', { 'cron.launch_active_jobs': 'off' }, [], []],
+  ['16.15', {}, [], []],
+])('a green on %s that loads pg_cron with %j, accepting %j', (target, settings, accept, reasons) => {
+  const green = { shared_preload_libraries: 'pg_stat_statements, pg_cron', ...settings };
+  expect(said(jobFindings(planOf(treeOf(PAIR), target), { blue: {}, green }, { accept }))).toEqual(matching(reasons));
 });
 
 test('an Enhanced Monitoring role must be one that the deployment may pass', () => {

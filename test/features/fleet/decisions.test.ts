@@ -2,19 +2,12 @@ import { offeredVersionOf } from '../../../lib/aws/rds-facts';
 import { fromCluster, fromGlobalCluster, fromInstance } from '../../../lib/aws/rds-shapes';
 import { Catalog } from '../../../lib/core/databases/catalog';
 import { replicaTrees } from '../../../lib/core/databases/replica-trees';
-import { emptyJournal } from '../../../lib/core/journal';
 import { parseRequest } from '../../../lib/core/request/parse';
 import { textOf } from '../../../lib/core/warnings';
 import { bakePeriodOf, judgeBake, restartInterrupted } from '../../../lib/features/fleet/bake';
 import { fleetFindings, fleetWarnings } from '../../../lib/features/fleet/checks';
 import { chooseTrees } from '../../../lib/features/fleet/choose';
-import {
-  adjustAtOnce,
-  afterEnding,
-  firstRecord,
-  hasUnfinishedWork,
-  nextTrees,
-} from '../../../lib/features/fleet/decisions';
+import { adjustAtOnce, afterEnding, firstRecord, nextTrees } from '../../../lib/features/fleet/decisions';
 import { ringPollSeconds } from '../../../lib/features/fleet/pacing';
 import {
   describeFailures,
@@ -234,20 +227,6 @@ describe("a tree's record", () => {
     ['was never verified', undefined, true, { status: 'waiting' }],
   ])('at the start, when it %s', (_, earlier, isUnfinished, expected) => {
     expect(firstRecord(current, { earlier, isUnfinished, now })).toMatchObject(expected);
-  });
-
-  const lagUnproved = { unverified: { app: { health: false, lag: true } } };
-  test.each([
-    ['nothing', {}, {}, false],
-    ['an upgrade that was sent', { sent: [{ kind: 'upgrade', target: 'app', isOpen: true }] }, {}, true],
-    ['unproved lag, in a ring that limits it', lagUnproved, { maxReplicaLagSeconds: 0 }, true],
-    ['unproved lag, in a ring that does not', lagUnproved, {}, false],
-    ['a switchover that nobody saw end', { blueGreen: { switchover: { at: 1 } } }, {}, true],
-    ['a partial switchover', { blueGreen: { wasPartial: true } }, {}, true],
-    ['a switchover that was rolled back', { blueGreen: { switchover: { rollbackReportedBy: {} } } }, {}, false],
-    ['a verified switchover', { blueGreen: { verified: { by: 'one' } } }, {}, false],
-  ])('a journal with %s has work unfinished or not', (_, journal, upgrade, expected) => {
-    expect(hasUnfinishedWork({ upgrade }, { ...emptyJournal(), ...journal })).toBe(expected);
   });
 
   const launch = { execution: 'one', to: '16.15' };
