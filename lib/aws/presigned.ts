@@ -16,9 +16,21 @@ export type UrlKind = keyof typeof BUCKETS;
 export function checkedUrl(kind: UrlKind, text: string, region = process.env.AWS_REGION ?? ''): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const domain = region.startsWith('cn-') ? 'amazonaws.com.cn' : 'amazonaws.com';
-  const endpoints = ['s3', `s3-${region}`, `s3.${region}`, `s3.dualstack.${region}`, `s3-fips.${region}`];
+  const endpoints = [
+    's3',
+    `s3-${region}`,
+    `s3.${region}`,
+    `s3.dualstack.${region}`,
+    `s3-fips.${region}`,
+    `s3-fips-${region}`,
+  ];
   const bucket = BUCKETS[kind](region);
-  if (url && endpoints.some((endpoint) => url.origin === `https://${bucket}.${endpoint}.${domain}`)) return url;
+  // S3 takes a bucket's name in the host or in the path.
+  const starts = endpoints.flatMap((endpoint) => [
+    `${bucket}.${endpoint}.${domain}/`,
+    `${endpoint}.${domain}/${bucket}/`,
+  ]);
+  if (url && starts.some((start) => (url.origin + url.pathname).startsWith(`https://${start}`))) return url;
   throw new RolloutError('InvalidRequest', `The ${kind} URL is not an https URL of the bucket ${bucket}.`);
 }
 

@@ -93,6 +93,7 @@ export function fromInstance(instance: DBInstance, region: string): Database {
     configuration: instanceConfiguration(instance),
     instanceClass: instance.DBInstanceClass,
     hasBackups: (instance.BackupRetentionPeriod ?? 0) > 0,
+    kmsKeyArn: instance.KmsKeyId,
     createdAt: instance.InstanceCreateTime?.getTime(),
     ...policiesOf(instance),
     maintenanceWindow: instance.PreferredMaintenanceWindow,
@@ -138,6 +139,7 @@ export function fromCluster(cluster: DBCluster, region: string): Database {
     isLimitless:
       cluster.ClusterScalabilityType === 'limitless' || editionOf(cluster.EngineVersion ?? '') === 'limitless',
     hasBackups: cluster.BackupRetentionPeriod !== 0,
+    kmsKeyArn: cluster.KmsKeyId,
     createdAt: cluster.ClusterCreateTime?.getTime(),
     ...policiesOf(cluster),
     maintenanceWindow: cluster.PreferredMaintenanceWindow,

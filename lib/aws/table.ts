@@ -10,6 +10,7 @@ import {
   paginateScan,
   UpdateCommand,
 } from '@aws-sdk/lib-dynamodb';
+import { SCANNED_ATTRIBUTES } from '../core/deployment';
 import { RolloutError } from '../core/errors';
 import type { Attempt, Journal } from '../core/journal';
 import { JOURNAL_FORMAT, parseJournal } from '../core/journal-formats';
@@ -217,6 +218,9 @@ export class Table {
   scanTreesAndLedgers(): Promise<Item[]> {
     const input = {
       TableName: this.#name,
+      Select: 'SPECIFIC_ATTRIBUTES' as const,
+      ProjectionExpression: SCANNED_ATTRIBUTES.map((name) => `#${name}`).join(),
+      ExpressionAttributeNames: Object.fromEntries(SCANNED_ATTRIBUTES.map((name) => [`#${name}`, name])),
       FilterExpression: 'begins_with(pk, :tree) OR begins_with(pk, :ledger)',
       ExpressionAttributeValues: { ':tree': 'tree#', ':ledger': 'ledger#' },
       ConsistentRead: true,

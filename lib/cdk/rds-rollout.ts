@@ -14,7 +14,7 @@ import type { Schedule } from 'aws-cdk-lib/aws-scheduler';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { DefinitionBody, StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
-import { STACK_OUTPUTS } from '../core/deployment';
+import { SCANNED_ATTRIBUTES, STACK_OUTPUTS } from '../core/deployment';
 import type { RolloutRequest } from '../core/request/schema';
 import { type AssumableRole, type Settings, type Switches, switchesIn } from '../core/settings';
 import { allowCheckingOnFleets } from '../features/fleet/permissions';
@@ -27,6 +27,7 @@ import { grantAll } from './private/grant';
 import { Graph } from './private/graph';
 import { Monitoring } from './private/monitoring';
 import { addOutput } from './private/outputs';
+import { PLAN, simulateOwnPolicies } from './private/plan-permissions';
 import { consoleUrlOf, executionsOf } from './private/state-machine-names';
 import { checkPresets, checkStoredRequest, jsonWithTokens } from './private/stored-requests';
 import { tableStatements } from './private/table-permissions';
@@ -128,6 +129,7 @@ export class RdsRollout extends Construct {
           ...switches,
           roles,
           showTaskLogs: taskLogGroups.length > 0,
+          hasBoundary: props.permissionsBoundary !== undefined,
         };
         return jsonWithTokens(Stack.of(this), { ...known, presets });
       },
@@ -165,6 +167,8 @@ export class RdsRollout extends Construct {
     });
     for (const [spec, handler] of handlers) spec.configure?.(handler, this);
     if (switches.fleets) allowCheckingOnFleets(handlers, this.stateMachine);
+    const planning = handlers.get(PLAN);
+    if (props.permissionsBoundary) planning?.allow(simulateOwnPolicies(planning.role));
     if (switches.trials) new TrialDeletion(this, 'TrialDeletion', { handlers, monitoring: this.#monitoring });
     this.#monitoring.watch(this.stateMachine, props);
     this.consoleUrl = consoleUrlOf(this.stateMachine);
@@ -213,7 +217,14 @@ export class RdsRollout extends Construct {
         ],
         resources: [executionsOf(stateMachine)],
       }),
-      new PolicyStatement({ actions: ['dynamodb:Scan'], resources: [table.tableArn] }),
+      new PolicyStatement({
+        actions: ['dynamodb:Scan'],
+        resources: [table.tableArn],
+        conditions: {
+          'ForAllValues:StringEquals': { 'dynamodb:Attributes': SCANNED_ATTRIBUTES },
+          StringEquals: { 'dynamodb:Select': 'SPECIFIC_ATTRIBUTES' },
+        },
+      }),
       ...tableStatements(table.tableArn, { GetItem: ['tree', 'stop'], Query: ['ledger', 'timing'], PutItem: ['stop'] }),
       ...tableStatements(table.tableArn, this.#hasFleets ? { BatchGetItem: ['tree'], Query: ['fleet'] } : {}),
     ];

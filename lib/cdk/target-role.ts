@@ -4,7 +4,7 @@ import { Construct } from 'constructs';
 import type { Switches } from '../core/settings';
 import { acknowledge } from './private/acknowledge';
 import { checkExternalId, ROLE_NAME, TRUSTED_ROLE } from './private/assumable-roles';
-import { functionsFor } from './private/plan-permissions';
+import { functionsFor, simulateOwnPolicies } from './private/plan-permissions';
 import { allowInParts } from './private/role-policies';
 import { sessionStatements, sessionsOf } from './private/session-permissions';
 import { permissionScope, WHY_WILDCARDS } from './private/target-permissions';
@@ -57,6 +57,7 @@ export class RdsRolloutTargetRole extends Construct {
       roleName,
       permissionsBoundary,
     });
+    this.role.addToPrincipalPolicy(simulateOwnPolicies(this.role));
     targets.atSynthesis((lists) =>
       allowInParts(this.role, sessionStatements(permissionScope(Stack.of(this), lists), functions), INLINE_CHARACTERS),
     );

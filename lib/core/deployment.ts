@@ -34,3 +34,6 @@ export function fitSessionName(wanted: string): string {
   const [prefix = ''] = new RegExp(`^(${SESSION_PREFIXES.read}|${SESSION_PREFIXES.change}[a-z-]+\\.)`).exec(name) ?? [];
   return prefix + name.slice(prefix.length).slice(prefix.length - SESSION_NAME_CHARACTERS);
 }
+
+/** All that an operator's scan of the table may read. It leaves out `body`, which holds approval tokens. */
+export const SCANNED_ATTRIBUTES = ['pk', 'sk', 'format', 'holder', 'heldSince', 'journal', 'entry'];

@@ -88,6 +88,8 @@ export function switchesIn(given: Switches): Required<Switches> {
 export interface Settings extends AllowLists, AllowedTags, Switches {
   readonly roles: readonly AssumableRole[];
   readonly showTaskLogs: boolean;
+  /** Whether the functions' roles have a permissions boundary, which a plan then checks. */
+  readonly hasBoundary?: boolean;
 }
 
 /** Matches as IAM does, so that what it would deny halfway is refused at the start. */

@@ -94,10 +94,14 @@ export class Functions {
     };
     const host: Host = {
       time: this.#time,
-      endpoint: { handle: (request) => (this.hosts.get(request.hostname ?? '') ?? this.#model).handle(request) },
+      endpoint: { handle: (request) => this.#endpointFor(request).handle(request) },
       log: (message) => void this.logs.push({ code, message }),
     };
     const bundle = join(this.#dist, 'lambdas', code, `${code}.js`);
     return () => ExecutionEnvironment.for(host, bundle, env);
+  }
+
+  #endpointFor({ hostname, path }: Parameters<Endpoint['handle']>[0]): Endpoint {
+    return [...this.hosts].find(([address]) => `${hostname}${path}`.startsWith(`${address}/`))?.[1] ?? this.#model;
   }
 }

@@ -5,7 +5,7 @@ import type { Definition } from './cloudformation/template';
 import { builtTemplate, Deployment, distFile, type Template } from './deployment';
 import { Functions } from './functions';
 import { AwsModel, type Estate, homeOf, serve } from './model';
-import { Iam, type TargetRoleStack } from './permissions/iam';
+import { Iam, type Permissions } from './permissions/iam';
 import { SimulatedTime } from './simulated-time';
 import { deliverStatusEvents } from './status-events';
 import { Engine } from './step-functions/engine';
@@ -25,7 +25,7 @@ export interface StageOptions extends Pick<CloudFormationContext, 'readTemplateU
   /** Where the template is deployed. @default beside the estate's first database */
   home?: Estate['home'];
   /** Holds each role to its policies. @default every call is allowed */
-  permissions?: { targetRoles?: TargetRoleStack[] };
+  permissions?: Permissions;
   /** Shown with the model's own. */
   notes?: string[];
   /** Versions that requests will name, for an estate that lists none. */
@@ -60,14 +60,19 @@ export class Stage {
     this.model = new AwsModel(estate, { now, mentionedVersions });
     this.deployment = new Deployment(template, homeOf(estate));
     this.functions = new Functions(this.deployment, this.model, this.time, dist);
-    this.#readPolicies = (): Iam => new Iam(this.deployment, permissions?.targetRoles ?? [], this.model.notes);
-    const firstDenied: Iam['firstDenied'] = (call, checks) => {
-      this.#iam ??= this.#readPolicies();
-      return this.#iam.firstDenied(call, checks);
-    };
+    this.#readPolicies = (): Iam => new Iam(this.deployment, permissions ?? {}, this.model.notes);
+    const iam = (): Iam => (this.#iam ??= this.#readPolicies());
+    const firstDenied: Iam['firstDenied'] = (call, checks) => iam().firstDenied(call, checks);
+    if (permissions)
+      this.model.judgePolicies = (...question): ReturnType<Iam['judgePolicies']> => iam().judgePolicies(...question);
     this.model.authorize = permissions && firstDenied;
     this.engine = new Engine(this.deployment, this.functions, this.time, permissions && { firstDenied });
-    this.stackResources = new Resources(this.deployment.home, this.functions, this.time);
+    this.stackResources = new Resources(
+      this.deployment.home,
+      this.functions,
+      this.time,
+      estate.simulate.aws.includes('presigned-urls-name-bucket-in-path'),
+    );
     this.model.register(stepFunctionsService(this.engine, now, estate.simulate.aws));
     this.model.register(
       cloudFormationService({

@@ -101,6 +101,7 @@ function switchSamples(names: readonly string[]): Record<string, Sample> {
 }
 
 const BOUNDARY = `arn:aws:iam::${ACCOUNT}:policy/sample`;
+const HAS_BOUNDARY = 'settings.permissions_boundary_arn != null';
 const TAGS = { 'sample-tag': 'sample-value' };
 const EACH_TAG = 'for tag, wanted in settings.database_tags';
 
@@ -126,7 +127,14 @@ const FOR_BOTH: Record<string, Sample> = {
       flagInJson('showTaskLogs', 'length(settings.task_log_groups) > 0'),
     ],
   },
-  permissionsBoundaryArn: optionalText('permissionsBoundaryArn', BOUNDARY, { permissionsBoundaryArn: BOUNDARY }),
+  permissionsBoundaryArn: {
+    config: { permissionsBoundaryArn: BOUNDARY },
+    isSet: HAS_BOUNDARY,
+    substitutions: [
+      { sample: BOUNDARY, value: 'settings.permissions_boundary_arn' },
+      flagInJson('hasBoundary', HAS_BOUNDARY),
+    ],
+  },
 };
 
 const ROLES = [{ roleArn: `arn:aws:iam::${ACCOUNT}:role/sample-assumed`, externalId: 'sample' }];

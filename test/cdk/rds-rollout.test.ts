@@ -7,8 +7,9 @@ import { Deployment } from '../../lib/rehearsal/deployment';
 import { ACCOUNT, ECS, estateOf, PAIR, REGION, TASKS, WITH_TASKS } from '../support/estates';
 import { ALLOW_ALL, synthesize, templateOf } from '../support/synth';
 import { callsOf, changes, rollout, runOn, stageOf } from '../support/workflow';
-import { checksFor, isAllowed, policiesOf, rolesIn } from './iam';
-import { HOME, longNames, STACKS, TARGET, TARGET_ROLE, WORKFLOW } from './stacks';
+import { checksFor, isAllowed, rolesIn } from './iam';
+import { expectWithinIamLimits } from './sizes';
+import { HOME, longNames, NARROW, STACKS, TARGET, TARGET_ROLE, WORKFLOW } from './stacks';
 
 const template = templateOf(WORKFLOW);
 const deployment = new Deployment(template, HOME);
@@ -245,6 +246,21 @@ test('an operator cannot approve, nor write to a lock or the ledger; an approver
   );
   expect(await Promise.all(asOperator)).toEqual([true, true, false, false, false]);
   expect([await may('approver', answer), await may('approver', start)]).toEqual([true, false]);
+
+  const scan = (context) => may('operator', { action: 'dynamodb:Scan', resource: table, context });
+  const of = (...names) => ({ 'dynamodb:Select': 'SPECIFIC_ATTRIBUTES', 'dynamodb:Attributes': names });
+  const scans = [of('pk', 'holder'), of('pk', 'body'), { 'dynamodb:Select': 'ALL_ATTRIBUTES' }].map(scan);
+  expect(await Promise.all(scans)).toEqual([true, false, false]);
+  expect(await may('operator', { ...put('approval#1'), action: 'dynamodb:GetItem' })).toBe(false);
+});
+
+test.each([
+  ['aws', 'JSON'],
+  ['aws-us-gov', 'Text'],
+  ['aws-cn', 'Text'],
+])('in the partition %s the functions log as %s', (partition, format) => {
+  const functions = new Deployment(templateOf({}), { ...HOME, partition }).resources('AWS::Lambda::Function');
+  expect(new Set(functions.map(({ properties }) => properties.LoggingConfig.LogFormat))).toEqual(new Set([format]));
 });
 
 test.each(['the workflow for 100 databases', 'the target role for 100 databases'])(
@@ -253,19 +269,7 @@ test.each(['the workflow for 100 databases', 'the target role for 100 databases'
     const large = synthesize(STACKS[name]);
     expect(JSON.stringify(large, null, 1).length).toBeLessThan(1_000_000);
     expect(Object.keys(large.Resources).length).toBeLessThan(500);
-    const own = new Deployment(large, { ...HOME, partition: 'aws-us-gov' });
-    const sizes = (documents) => documents.map((document) => JSON.stringify(document).length);
-    for (const role of own.resources('AWS::IAM::Role')) {
-      const { inline, managed } = policiesOf(own, role);
-      expect(sizes(inline).reduce((sum, size) => sum + size, 0)).toBeLessThanOrEqual(10_240);
-      expect(Math.max(...sizes(managed))).toBeLessThanOrEqual(6144);
-      expect(managed.length).toBeLessThanOrEqual(10);
-    }
-    const upgrader = rolesIn(own).findLast(({ actions }) => actions.includes('rds:ModifyGlobalCluster'));
-    const listed = upgrader.policies
-      .flatMap(({ Statement }) => Statement)
-      .flatMap(({ Action, Resource }) => (Action.includes('rds:ModifyDBInstance') ? Resource : []));
-    expect(listed.flatMap((arn) => /:db:(.+)/.exec(arn)?.[1] ?? []).sort()).toEqual(longNames(100).sort());
+    expectWithinIamLimits(large, { ...NARROW, databases: longNames(100) });
   },
 );
 

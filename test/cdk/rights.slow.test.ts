@@ -19,7 +19,7 @@ const functions = homeRoles.filter(({ code }) => code && !code.startsWith('terra
 const [targetRole] = rolesIn(new Deployment(templateOf(TARGET), OTHER));
 const roleOf = (arn) => [...homeRoles, targetRole].find((role) => role.arn === arn);
 
-const isChange = (action) => /^(rds|ecs|iam):(?!Describe|List|Download)/.test(action);
+const isChange = (action) => /^(rds|ecs|iam):(?!Describe|List|Download|Simulate)/.test(action);
 const judge = (role, check) => isAllowed(role, check, check.action === 'sts:AssumeRole' ? targetRole.trust : undefined);
 const titleOf = ({ role, action, resource }) => `${role.code ?? 'target role'}: ${action} on ${resource}`;
 

@@ -6,6 +6,7 @@ import { unzipSync } from 'fflate';
 import { SWITCHES, WORKFLOW_KEYS } from '../../lib/cdk/config';
 import { digest } from '../../lib/core/digest';
 import { Deployment } from '../../lib/rehearsal/deployment';
+import { expectWithinIamLimits, SIZES } from '../cdk/sizes';
 import { HOME, longNames, NARROW, TARGET, TARGET_ROLE, WEEKLY, WORKFLOW } from '../cdk/stacks';
 import { scratch } from '../files/scratch';
 import { ACCOUNT, REGION, rdsArn } from '../support/estates';
@@ -149,6 +150,10 @@ const CONFIGS = {
   },
   ...Object.fromEntries(SWITCHES.map((name) => [`only ${name}`, { ...NARROW, ...turning(false), [name]: true }])),
   'every other switch on': { ...NARROW, ...Object.fromEntries(SWITCHES.map((name, index) => [name, index % 2 === 0])) },
+  'only ARNs, of two accounts': {
+    ...turning(true),
+    databases: [rdsArn('db', longNames(1)[0]), 'arn:aws:rds:*:444455556666:db:*-prod'],
+  },
   'tags, but no database': { ...turning(true), databaseTags: { stage: 'prod' } },
   '100 databases': { databases: longNames(100) },
   'a bare target role': { targetRole: { trustedAccount: ACCOUNT } },
@@ -179,6 +184,10 @@ test.each(Object.keys(CONFIGS))("for %s, the module deploys what the CDK does, w
     }
   }
   expect(JSON.stringify(template)).not.toMatch(/cdk-hnb659fds|BootstrapVersion/);
+});
+
+test.each(SIZES)("%s is within IAM's limits", async (_, config) => {
+  expectWithinIamLimits(await made(config), config);
 });
 
 test('there is one template for the workflow and one for the target role, however many switches there are', () => {
@@ -216,6 +225,8 @@ const schedule = (fields) => ({ schedules: { patch: { ...patch, ...fields } } })
 
 test.each([
   [{ databaseTags: { stage: '*' } }, 'database_tags.stage must be'],
+  [{ databaseTags: { stage: '本番' } }, 'An IAM policy holds no character beyond U+00FF'],
+  [{ databaseTags: { Środowisko: 'prod' } }, 'An IAM policy holds no character beyond U+00FF'],
   [{ stackName: 'a b' }, 'stack_name must be letters, digits and hyphens'],
   [{ account: '1234' }, 'account must be a 12-digit account id'],
   [{ databases: ['app', 'app.example.com'] }, 'databases[1] must be an identifier such as'],
@@ -262,7 +273,7 @@ test.each([
     'target_role.trusted_role_arns must be a list with from 1 up',
   ],
   [{ ...TARGET, roles: [TARGET_ROLE] }, 'roles has no effect beside target_role'],
-  [{ databases: longNames(250) }, 'too long for IAM'],
+  [{ databases: longNames(400) }, 'too long for IAM'],
 ])('like the CDK, the module refuses the setting in case %#', async (config, expected) => {
   expect(() => templateOf(config)).toThrow();
   expect(await made(config)).toContain(expected);

@@ -35,6 +35,11 @@ async function deployed(simulate = {}) {
   return { stage, create, ...stacks };
 }
 
+test('the gate also answers at URLs that name the bucket in their path', async () => {
+  const { create, settled } = await deployed({ aws: ['presigned-urls-name-bucket-in-path'] });
+  expect((await settled(await create(UPGRADE))).status).toBe('CREATE_COMPLETE');
+});
+
 test('the stack is complete once the rollout has succeeded, and no URL is logged', async () => {
   const { stage, create, settled, rollouts } = await deployed();
   const { status, outputs } = await settled(await create(UPGRADE));
@@ -243,6 +248,8 @@ describe('a presigned URL', () => {
     `https://${own}.example.invalid/secret`,
     `https://${own}@example.invalid/secret`,
     `https://${own.replace('-2', '-2x')}/secret`,
+    'https://s3.amazonaws.com/cloudformation-waitcondition-us-east-2x/secret',
+    'https://s3.amazonaws.com/cloudformation-waitcondition-us-east-2/../other/secret',
     'secret',
   ])('is refused, and not quoted, if it is %s', (url) => {
     expect(() => checkedUrl('handle', url, REGION)).toThrow(/^(?!.*secret)The handle URL is not/);

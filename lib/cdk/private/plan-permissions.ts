@@ -1,4 +1,4 @@
-import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { type IRole, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { Switches } from '../../core/settings';
 import { CAPABILITY_FUNCTIONS } from '../../features/functions';
 import type { SharedSteps } from '../../workflow/steps/steps';
@@ -34,12 +34,17 @@ export const PLAN: FunctionSpec<SharedSteps> = {
   ],
   configure(handler, { stateMachine, topic }) {
     handler.function.addEnvironment('TOPIC_ARN', topic.topicArn);
+    handler.function.addEnvironment('ROLE_ARN', handler.role.roleArn);
     topic.grantPublish(handler.role);
     handler.allowOnCaller(
       new PolicyStatement({ actions: ['states:DescribeExecution'], resources: [executionsOf(stateMachine)] }),
     );
   },
 };
+
+/** Lets a plan ask IAM, before any change, what this one role and its boundary allow. */
+export const simulateOwnPolicies = ({ roleArn }: IRole): PolicyStatement =>
+  new PolicyStatement({ actions: ['iam:SimulatePrincipalPolicy'], resources: [roleArn] });
 
 /** The workflow's functions for some switches. */
 export function functionsFor(switches: Switches): FunctionSpec[] {

@@ -26,6 +26,7 @@ const COMMON = {
   BackupRetentionPeriod: true,
   PreferredMaintenanceWindow: true,
   MultiAZ: true,
+  KmsKeyId: true,
   AutoMinorVersionUpgrade: true,
   EngineLifecycleSupport: true,
   TagList: { Key: true, Value: true },

@@ -32,6 +32,8 @@ export interface Database extends DatabaseRef {
   /** Aurora Limitless Database, which a shard group serves. */
   isLimitless?: boolean;
   hasBackups: boolean;
+  /** The key that encrypts its storage. */
+  kmsKeyArn?: string;
   createdAt?: number;
   tags: Readonly<Record<string, string>>;
   copiesTagsToSnapshots?: boolean;

@@ -14,25 +14,38 @@ interface Slot {
   receive: (body: string) => void;
 }
 
+export interface BucketPlace {
+  region: string;
+  /** Whether a URL names the bucket in its path, and not in its host. */
+  isPathStyle: boolean;
+}
+
 /** One of the S3 buckets through which CloudFormation takes messages, by presigned URL. */
 export class Bucket implements Endpoint {
   readonly #slots = new Map<string, Slot>();
-  readonly hostname: string;
+  readonly #hostname: string;
+  readonly #folder: string;
 
   constructor(
     name: string,
-    region: string,
+    { region, isPathStyle }: BucketPlace,
     private readonly lifeSeconds: number,
     private readonly time: SimulatedTime,
   ) {
-    this.hostname = `${name}.s3.${region}.${domainOf(region)}`;
+    this.#hostname = `${isPathStyle ? '' : `${name}.`}s3.${region}.${domainOf(region)}`;
+    this.#folder = isPathStyle ? `/${name}` : '';
+  }
+
+  /** How the network finds the bucket. */
+  get address(): string {
+    return this.#hostname + this.#folder;
   }
 
   presign(key: string, receive: Slot['receive']): string {
     const date = new Date(this.time.now).toISOString().replace(/[-:]|\.\d+/g, '');
-    const path = `/${encodeURIComponent(key)}?X-Amz-Date=${date}&X-Amz-Expires=${this.lifeSeconds}&X-Amz-Signature=${randomUUID()}`;
+    const path = `${this.#folder}/${encodeURIComponent(key)}?X-Amz-Date=${date}&X-Amz-Expires=${this.lifeSeconds}&X-Amz-Signature=${randomUUID()}`;
     this.#slots.set(path, { expiresAt: this.time.now + this.lifeSeconds * 1000, receive });
-    return `https://${this.hostname}${path}`;
+    return `https://${this.#hostname}${path}`;
   }
 
   async handle({ method, path, headers, body }: HttpRequest): Promise<HttpResponse> {

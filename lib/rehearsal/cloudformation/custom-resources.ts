@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isRecord } from '../../core/digest';
 import type { Functions } from '../functions';
 import type { SimulatedTime } from '../simulated-time';
-import { awaitMessage, Bucket, MAX_MESSAGE_BYTES, readMessage } from './buckets';
+import { awaitMessage, Bucket, type BucketPlace, MAX_MESSAGE_BYTES, readMessage } from './buckets';
 import { ResourceFailure } from './intrinsics';
 import type { Identity } from './names';
 import type { StackResource } from './resources';
@@ -20,13 +20,13 @@ export class CustomResources {
   readonly #responses: Bucket;
 
   constructor(
-    region: string,
+    place: BucketPlace,
     private readonly functions: Functions,
     private readonly time: SimulatedTime,
   ) {
-    const name = `cloudformation-custom-resource-response-${region.replaceAll('-', '')}`;
-    this.#responses = new Bucket(name, region, 7200, time);
-    functions.hosts.set(this.#responses.hostname, this.#responses);
+    const name = `cloudformation-custom-resource-response-${place.region.replaceAll('-', '')}`;
+    this.#responses = new Bucket(name, place, 7200, time);
+    functions.hosts.set(this.#responses.address, this.#responses);
   }
 
   async send(

@@ -40,9 +40,11 @@ export class Resources {
     private readonly home: Home,
     functions: Functions,
     time: SimulatedTime,
+    isPathStyle = false,
   ) {
-    this.#custom = new CustomResources(home.region, functions, time);
-    this.#waits = new WaitConditions(home.region, functions, time);
+    const place = { region: home.region, isPathStyle };
+    this.#custom = new CustomResources(place, functions, time);
+    this.#waits = new WaitConditions(place, functions, time);
   }
 
   async create(resource: StackResource): Promise<Identity> {

@@ -1,6 +1,6 @@
 import type { Functions } from '../functions';
 import type { SimulatedTime } from '../simulated-time';
-import { awaitMessage, Bucket, readMessage } from './buckets';
+import { awaitMessage, Bucket, type BucketPlace, readMessage } from './buckets';
 import { ResourceFailure } from './intrinsics';
 import type { Identity } from './names';
 import type { StackResource } from './resources';
@@ -21,12 +21,12 @@ export class WaitConditions {
   readonly #handles = new Map<string, Handle>();
 
   constructor(
-    region: string,
+    place: BucketPlace,
     functions: Functions,
     private readonly time: SimulatedTime,
   ) {
-    this.#signals = new Bucket(`cloudformation-waitcondition-${region}`, region, HANDLE_LIFE_SECONDS, time);
-    functions.hosts.set(this.#signals.hostname, this.#signals);
+    this.#signals = new Bucket(`cloudformation-waitcondition-${place.region}`, place, HANDLE_LIFE_SECONDS, time);
+    functions.hosts.set(this.#signals.address, this.#signals);
   }
 
   openHandle({ stackId, logicalId }: StackResource): Identity {

@@ -17,6 +17,7 @@ import type { Estate } from './estate/estate';
 import { accessDenied, errorFor, Faults } from './faults';
 import type { AccessCheck } from './iam/access-check';
 import { accessChecks } from './iam/checks';
+import { iamService, type PolicyJudge } from './iam/simulation';
 import { type Credentials, Identities } from './identities';
 import { Logs } from './logs';
 import { RateLimits } from './rate-limits';
@@ -74,6 +75,8 @@ export class AwsModel {
   intercept?: (call: Call, index: number) => Interception;
   /** Stands in for IAM: gives the first of a call's checks that fails. Without it, every call is allowed. */
   authorize?: (call: Call, checks: AccessCheck[]) => Promise<AccessCheck | undefined>;
+  /** Answers IAM's policy simulator. Without it, the simulator allows everything. */
+  judgePolicies?: PolicyJudge;
 
   readonly #now: () => number;
   readonly #world: World;
@@ -105,6 +108,7 @@ export class AwsModel {
     this.register(ecsService(world, this.#tasks));
     this.register(cloudWatchService(this.#rds));
     this.register(stsService(world, this.#identities));
+    this.register(iamService(world, (...question) => this.judgePolicies?.(...question)));
     this.register(snsService(world, this.published));
     this.register(secrets.service());
     this.register(logs.service());

@@ -1,5 +1,6 @@
 import { Deployment, type Template } from '../deployment';
 import type { AccessCheck, Context } from '../model';
+import type { PolicyJudge } from '../model/iam/simulation';
 import { type PolicyDocument, type Role, rolesIn } from './roles';
 import { isAllowed } from './simulator';
 
@@ -8,6 +9,12 @@ export interface TargetRoleStack {
   template: Template;
   account?: string;
   roleName?: string;
+}
+
+export interface Permissions {
+  targetRoles?: readonly TargetRoleStack[];
+  /** What the boundary of each role that has one allows. @default everything */
+  boundary?: PolicyDocument;
 }
 
 const TRUSTS_ANYONE = {
@@ -19,22 +26,41 @@ const TRUSTS_ANYONE = {
 export class Iam {
   readonly #deployment: Deployment;
   readonly #targets: readonly TargetRoleStack[];
+  readonly #boundary?: PolicyDocument;
   readonly #notes: string[];
   readonly #roles: Map<string, Role | undefined>;
   readonly #verdicts = new Map<string, boolean | undefined>();
   #queue: Promise<unknown> = Promise.resolve();
 
   /** @param notes Gets each denial, since a step may carry on after one. */
-  constructor(deployment: Deployment, targets: readonly TargetRoleStack[], notes: string[]) {
+  constructor(deployment: Deployment, { targetRoles = [], boundary }: Permissions, notes: string[]) {
     this.#deployment = deployment;
-    this.#targets = targets;
+    this.#targets = targetRoles;
+    this.#boundary = boundary;
     this.#notes = notes;
-    this.#roles = new Map(rolesIn(deployment).map((role) => [role.arn, role]));
+    this.#roles = new Map(rolesIn(deployment, boundary).map((role) => [role.arn, role]));
   }
 
   /** The first check that fails. Answers come in the order of the questions, so a rehearsal always goes the same way. */
   firstDenied(caller: Context, checks: readonly AccessCheck[]): Promise<AccessCheck | undefined> {
-    const answer = this.#queue.then(() => this.#firstDenied(caller, checks));
+    return this.#inTurn(() => this.#firstDenied(caller, checks));
+  }
+
+  /** What IAM's policy simulator is told of a role. Undefined for a role that no template describes. */
+  judgePolicies(...[roleArn, check, extraPolicies]: Parameters<PolicyJudge>): ReturnType<PolicyJudge> {
+    const role = this.#roleAt(roleArn);
+    if (!role) return undefined;
+    const allows = async (policies: PolicyDocument[]): Promise<boolean> =>
+      (await isAllowed({ ...role, policies, boundary: undefined }, check)) !== false;
+    return this.#inTurn(async () => {
+      const byBoundary = role.boundary && (await allows([role.boundary]));
+      const byRole = await allows([...role.policies, ...extraPolicies.map((text) => JSON.parse(text))]);
+      return { isAllowed: byRole && byBoundary !== false, byBoundary };
+    });
+  }
+
+  #inTurn<T>(ask: () => Promise<T>): Promise<T> {
+    const answer = this.#queue.then(ask);
     this.#queue = answer.catch(() => undefined);
     return answer;
   }
@@ -71,7 +97,9 @@ export class Iam {
       const target = this.#targets.find(
         (stack) => (stack.account ?? account) === account && (stack.roleName ?? name) === name,
       );
-      const [role] = target ? rolesIn(new Deployment(target.template, { ...this.#deployment.home, account })) : [];
+      const [role] = target
+        ? rolesIn(new Deployment(target.template, { ...this.#deployment.home, account }), this.#boundary)
+        : [];
       if (!role) this.#note(`No --config describes ${arn}, so it lets the workflow in and allows everything.`);
       this.#roles.set(arn, role && { ...role, arn });
     }

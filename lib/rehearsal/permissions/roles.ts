@@ -10,16 +10,18 @@ export interface Role {
   code?: string;
   trust: PolicyDocument;
   policies: PolicyDocument[];
+  boundary?: PolicyDocument;
 }
 
 interface RoleProperties {
   AssumeRolePolicyDocument: PolicyDocument;
   Policies?: { PolicyDocument: PolicyDocument }[];
   ManagedPolicyArns?: string[];
+  PermissionsBoundary?: string;
 }
 
-/** Each role of a template, with the policies that the template gives it. */
-export function rolesIn(deployment: Deployment): Role[] {
+/** Each role of a template, with the policies that the template gives it. A template has only a boundary's ARN. */
+export function rolesIn(deployment: Deployment, boundary?: PolicyDocument): Role[] {
   const functions = deployment.resources<{ Role: string; Handler: string }>('AWS::Lambda::Function');
   const policies = ['AWS::IAM::Policy', 'AWS::IAM::ManagedPolicy'].flatMap((type) =>
     deployment.resources<{ Roles?: string[]; PolicyDocument: PolicyDocument }>(type),
@@ -31,6 +33,7 @@ export function rolesIn(deployment: Deployment): Role[] {
     return {
       arn,
       code: functions.find((found) => found.properties.Role === arn)?.properties.Handler.split('.')[0],
+      boundary: properties.PermissionsBoundary ? boundary : undefined,
       trust: properties.AssumeRolePolicyDocument,
       policies: [...(properties.Policies ?? []), ...attached.map((policy) => policy.properties)].map(
         (policy) => policy.PolicyDocument,

@@ -7,6 +7,12 @@ import type { PolicyDocument, Role } from './roles';
 /** Never bundled: it is large, and its licence is the AGPL. Whoever wants it installs it. */
 export const SIMULATOR_PACKAGE = '@cloud-copilot/iam-simulate';
 
+/** An estate has no key policies, so each key is taken to leave the decision to the IAM of the caller's account. */
+function keyPolicyFor(roleArn: string): object {
+  const Principal = { AWS: roleArn.replace(/:role\/.*/, ':root') };
+  return { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Principal, Action: 'kms:*', Resource: '*' }] };
+}
+
 /** Undefined if IAM never checks that action against that type of resource. */
 export async function isAllowed(
   role: Role,
@@ -27,7 +33,8 @@ export async function isAllowed(
       identityPolicies: role.policies.map((policy, index) => ({ name: `${index}`, policy })),
       serviceControlPolicies: [],
       resourceControlPolicies: [],
-      resourcePolicy,
+      permissionBoundaryPolicies: role.boundary && [{ name: 'boundary', policy: role.boundary }],
+      resourcePolicy: resourcePolicy ?? (action.startsWith('kms:') ? keyPolicyFor(role.arn) : undefined),
     },
     {},
   );

@@ -22,7 +22,12 @@ const roleArn = (name) => `arn:aws:iam::${ACCOUNT}:role/${name}`;
 const PAIR = { id: 'app', replicas: [{ id: 'read', group: 'own' }] };
 
 test('every call of a rollout is allowed, and every action of the function is needed', async () => {
-  const monitored = { MonitoringRoleArn: roleArn('monitor'), DeletionProtection: true, ...IN_OPTION_GROUP };
+  const monitored = {
+    KmsKeyId: `arn:aws:kms:us-east-2:${ACCOUNT}:key/1`,
+    MonitoringRoleArn: roleArn('monitor'),
+    DeletionProtection: true,
+    ...IN_OPTION_GROUP,
+  };
   const used = new Set(['logs:CreateLogStream', 'logs:PutLogEvents']);
   for (const root of [
     PAIR,

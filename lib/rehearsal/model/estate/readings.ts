@@ -44,6 +44,13 @@ export const READINGS = [
   'new-execution-shows-late',
   'alarm-history-has-no-states',
   'alarm-history-lags',
+  'delete-checks-cluster-snapshot',
+  'restore-checks-automated-backup',
+  'modify-checks-what-is-attached',
+  'caller-tags-green',
+  'simulator-ignores-session',
+  'simulator-misreads-organization',
+  'presigned-urls-name-bucket-in-path',
 ] as const;
 
 export type Reading = (typeof READINGS)[number];

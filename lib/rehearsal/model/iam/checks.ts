@@ -1,6 +1,13 @@
 // https://docs.aws.amazon.com/service-authorization/latest/reference/
 import type { DescribeAlarmHistoryInput, DescribeAlarmsInput } from '@aws-sdk/client-cloudwatch';
-import type { GetItemInput, KeysAndAttributes, PutItemInput, QueryInput, WriteRequest } from '@aws-sdk/client-dynamodb';
+import type {
+  GetItemInput,
+  KeysAndAttributes,
+  PutItemInput,
+  QueryInput,
+  ScanInput,
+  WriteRequest,
+} from '@aws-sdk/client-dynamodb';
 import type { RunTaskRequest } from '@aws-sdk/client-ecs';
 import type { Call } from '../aws-model';
 import type { Registry } from '../ecs/registry';
@@ -38,6 +45,8 @@ export function accessChecks(call: Call, { rds, ecs, partitionKeys }: Resources)
       return { action, resource: arnOf('table/', table), context: { 'dynamodb:LeadingKeys': [...new Set(leading)] } };
     });
   }
+  if (action === 'dynamodb:Scan')
+    return [{ action, resource: arnOf('table/', input.TableName), context: scanKeys(input) }];
   if (service === 'dynamodb') {
     const key = leadingKey(input, partitionKeys.get(String(input.TableName)) ?? '');
     const context = key === undefined ? undefined : { 'dynamodb:LeadingKeys': [key] };
@@ -51,6 +60,8 @@ export function accessChecks(call: Call, { rds, ecs, partitionKeys }: Resources)
       const context = { 'sts:RoleSessionName': String(input.RoleSessionName), ...externalId };
       return [{ action, resource: String(input.RoleArn), context }];
     }
+    case 'iam:SimulatePrincipalPolicy':
+      return [{ action, resource: String(input.PolicySourceArn) }];
     case 'ecs:RunTask':
       return launchChecks(ecs, call, arnOf('task-definition/', input.taskDefinition));
     case 'ecs:DescribeClusters':
@@ -75,6 +86,19 @@ export function accessChecks(call: Call, { rds, ecs, partitionKeys }: Resources)
       return [{ action, resource: String(input.TopicArn ?? input.executionArn ?? input.stateMachineArn ?? '*') }];
     }
   }
+}
+
+/** The attributes that a scan names anywhere, and whether it returns only some. */
+function scanKeys(input: Partial<ScanInput>): AccessCheck['context'] {
+  const { ProjectionExpression, FilterExpression, ExpressionAttributeNames = {}, Select } = input;
+  const words = [ProjectionExpression, FilterExpression].join().match(/(?<![:\w])#?\w+\b(?!\()/g) ?? [];
+  const names = words
+    .filter((word) => !/^(AND|OR|NOT|IN)$/.test(word))
+    .map((word) => ExpressionAttributeNames[word] ?? word);
+  return {
+    'dynamodb:Select': Select ?? (ProjectionExpression ? 'SPECIFIC_ATTRIBUTES' : 'ALL_ATTRIBUTES'),
+    ...(names.length > 0 && { 'dynamodb:Attributes': [...new Set(names)] }),
+  };
 }
 
 function leadingKey(

@@ -70,9 +70,11 @@ export function rdsChecks(rds: Rds, call: Call): AccessCheck[] {
     .map((type) => arnOf(type, { subgrp: 'default', og: `default:${ANY_NAME}` }[type] ?? `default.${ANY_NAME}`));
 
   return [
-    ...[...named, ...defaults].map((resource) => check(resource)),
+    ...[...named, ...defaults, ...unnamedResources(rds, call, arnOf)].map((resource) => check(resource)),
     ...(created && requested.length > 0 ? [check(created, 'rds:AddTagsToResource')] : []),
     ...impliedCalls(rds, call, arnOf).map(([implied, resource]) => check(resource, `rds:${implied}`)),
+    ...inheritedTagChecks(rds, call, arnOf),
+    ...keyChecks(rds, call),
     ...monitoringRoles(rds, call).map((resource) => ({
       action: 'iam:PassRole',
       resource,
@@ -81,10 +83,59 @@ export function rdsChecks(rds: Rds, call: Call): AccessCheck[] {
   ];
 }
 
+/** Resources that a call does not name, and against which other readings of the reference check it too. */
+function unnamedResources(rds: Rds, call: Call, arnOf: ArnOf): string[] {
+  const { action, input } = call;
+  const { world } = rds;
+  if (action === 'rds:DeleteDBCluster' && world.follows('delete-checks-cluster-snapshot'))
+    return [arnOf('cluster-snapshot', ANY_NAME)];
+  if (action.endsWith('ToPointInTime') && world.follows('restore-checks-automated-backup'))
+    return [arnOf(action.includes('Cluster') ? 'cluster-auto-backup' : 'auto-backup', ANY_NAME)];
+  if (!world.follows('modify-checks-what-is-attached')) return [];
+  if (action === 'rds:ModifyDBCluster') {
+    const group = rds.clusters.get(String(input.DBClusterIdentifier), call)?.data.DBClusterParameterGroup;
+    return group ? [arnOf('cluster-pg', group)] : [];
+  }
+  const instance = action === 'rds:ModifyDBInstance' && rds.instances.get(String(input.DBInstanceIdentifier), call);
+  if (!instance) return [];
+  const { parameterGroup: pg, optionGroup: og, data } = instance;
+  const groups = { pg, og, subgrp: data.DBSubnetGroup?.DBSubnetGroupName ?? 'default' };
+  return Object.entries(groups).flatMap(([type, name]) => (name ? arnOf(type, name) : []));
+}
+
+/** Under one reading, the caller must be allowed to give green the tags that it inherits from blue. */
+function inheritedTagChecks(rds: Rds, call: Call, arnOf: ArnOf): AccessCheck[] {
+  if (call.action !== 'rds:CreateBlueGreenDeployment' || !rds.world.follows('caller-tags-green')) return [];
+  const blue = databaseAt(rds, String(call.input.Source), call);
+  const context = { ...requestContext(call, blue?.data.TagList ?? []), 'rds:TagsFromRequest': 'false' };
+  const resource = arnOf(blue instanceof Cluster ? 'cluster' : 'db', ANY_NAME);
+  return [{ action: 'rds:AddTagsToResource', resource, context }];
+}
+
+/** Whoever makes a database under a key must be allowed to have RDS use that key. A copy takes its source's. */
+function keyChecks(rds: Rds, call: Call): AccessCheck[] {
+  const { action, input, region } = call;
+  if (!/^rds:(Restore|CreateBlueGreenDeployment$|CreateDBInstance$)/.test(action)) return [];
+  const sources = [
+    input.Source && databaseAt(rds, String(input.Source), call),
+    rds.instances.get(String(input.SourceDBInstanceIdentifier), call),
+    rds.clusters.get(String(input.SourceDBClusterIdentifier ?? input.DBClusterIdentifier), call),
+    rds.snapshots.all.find(({ data }) => data.DBSnapshotIdentifier === input.DBSnapshotIdentifier),
+  ] as ({ data: { KmsKeyId?: string } } | undefined)[];
+  const resource = input.KmsKeyId ?? sources.find((source) => source?.data.KmsKeyId)?.data.KmsKeyId;
+  if (typeof resource !== 'string' || !resource.startsWith('arn:')) return [];
+  const context = { 'kms:ViaService': `rds.${region}.amazonaws.com` };
+  return [
+    { action: 'kms:DescribeKey', resource, context },
+    { action: 'kms:CreateGrant', resource, context: { ...context, 'kms:GrantIsForAWSResource': 'true' } },
+  ];
+}
+
+type ArnOf = (type: string, name: string) => string;
 type Implied = [action: string, resource: string];
 
 /** What RDS does on the caller's behalf, and with the caller's permissions. */
-function impliedCalls(rds: Rds, call: Call, arnOf: (type: string, name: string) => string): Implied[] {
+function impliedCalls(rds: Rds, call: Call, arnOf: ArnOf): Implied[] {
   const { action, input } = call;
   const deployment = rds.deployments.find(
     ({ data }) => data.BlueGreenDeploymentIdentifier === input.BlueGreenDeploymentIdentifier,
@@ -94,6 +145,11 @@ function impliedCalls(rds: Rds, call: Call, arnOf: (type: string, name: string) 
     case 'rds:ModifyDBCluster': {
       const cluster = rds.clusters.get(String(input.DBClusterIdentifier), call);
       return (cluster?.members ?? []).map(({ arn }) => ['ModifyDBInstance', arn]);
+    }
+    case 'rds:ModifyGlobalCluster': {
+      if (!rds.world.follows('modify-checks-what-is-attached')) return [];
+      const global = rds.globals.all.find(({ name }) => name === input.GlobalClusterIdentifier);
+      return (global?.parts ?? []).map(({ arn }) => ['ModifyDBCluster', arn]);
     }
     case 'rds:CreateBlueGreenDeployment': {
       // Green is made under internal names, so a pattern such as `shop-*` does not cover it.

@@ -1,0 +1,58 @@
+import { AwsCallError } from '../../aws/call-error';
+import { simulateCall } from '../../aws/iam';
+import { changeSessionPrefix } from '../../core/deployment';
+import { beforeStart } from '../../core/warnings';
+import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { boundaryFindings, judge, roleFindings, uncheckedWarning, type Verdict } from './checks';
+import { type Need, needsOf, rightOfEveryRole } from './needs';
+
+/** With this beside a role's own policies, only its boundary can deny a call. */
+const ALLOW_ALL = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: '*', Resource: '*' }] };
+
+/**
+ * Asks IAM's policy simulator, before the first change, whether a target role and a permissions boundary allow what the
+ * plan needs. Both are deployed apart from the workflow, and so may lack a capability or a right of this release.
+ */
+export async function checkRights(draft: Draft, context: PlanContext): Promise<Partial<Draft>> {
+  const { state } = context;
+  // Every function has the same boundary, so the role of the one that plans stands for all.
+  const roleArn = state.place.roleArn ?? (state.settings.hasBoundary ? process.env.ROLE_ARN : undefined);
+  if (!roleArn || state.progress.hasChanged || state.subject.copy) return {};
+  try {
+    return await compareWithRole(needsOf(draft, state), roleArn, context);
+  } catch (error) {
+    if (!(error instanceof AwsCallError)) throw error;
+    // Many organizations deny all of IAM to a workload, and a missing right loses nothing: AWS refuses the call.
+    return { warnings: [beforeStart(uncheckedWarning(roleArn, error.message))] };
+  }
+}
+
+async function compareWithRole(needs: Need[], roleArn: string, { aws, state }: PlanContext): Promise<Partial<Draft>> {
+  const { place } = state;
+  const ask = async (need: Need): Promise<Verdict> => {
+    const context = {
+      ...need.context,
+      'aws:userid': `role:${changeSessionPrefix(need.by)}check`,
+      'aws:PrincipalAccount': place.account,
+      'aws:RequestedRegion': need.resource.split(':')[3] || place.region,
+    };
+    return judge(await simulateCall(aws, roleArn, { ...need, context }, place.roleArn ? undefined : ALLOW_ALL));
+  };
+  // One at a time, since IAM throttles at a low rate.
+  const verdicts: Verdict[] = [];
+  for (const need of needs) verdicts.push(await ask(need));
+  const those = (verdict: Verdict): Need[] => needs.filter((_, index) => verdicts[index] === verdict);
+
+  // A simulator that ignored the session's name would deny everything, so it must first allow what every role has.
+  const lacking = those('lacking in role');
+  const isBelieved = lacking.length === 0 || (await ask(rightOfEveryRole(state))) === 'allowed';
+  const undecided = [...new Set([...those('unknown'), ...(isBelieved ? [] : lacking)].map(({ action }) => action))];
+  const reason = `IAM's policy simulator could not decide on ${undecided.join(', ')}.`;
+  return {
+    findings: [
+      ...roleFindings(roleArn, isBelieved ? lacking : []),
+      ...boundaryFindings(roleArn, those('lacking in boundary')),
+    ],
+    warnings: undecided.length > 0 ? [beforeStart(uncheckedWarning(roleArn, reason))] : [],
+  };
+}

@@ -1,0 +1,127 @@
+// The changing calls that a plan will lead to, as IAM will be asked about them.
+import type { AccessQuestion } from '../../core/access';
+import { parseArn } from '../../core/arn';
+import { type Database, lookUp, primaryOf } from '../../core/databases/database';
+import { TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
+import type { Switches } from '../../core/settings';
+import type { Draft } from '../../workflow/planning/draft';
+import { type WorkItem, workItems } from '../../workflow/planning/plan';
+import type { Requested } from '../../workflow/state';
+
+export interface Need extends AccessQuestion {
+  /** The function that makes the call. */
+  by: string;
+  /** The setting of a target role that gives the right. */
+  setting: keyof Switches | 'databases' | 'taskFamilies and ecsClusters';
+}
+
+type NeedsOf = (draft: Draft, state: Requested) => Need[];
+
+const NOUNS = { instance: 'DBInstance', cluster: 'DBCluster', global: 'GlobalCluster' } as const;
+
+function onDatabase({ arn, tags }: Database, action: string, by: string, setting: Need['setting']): Need {
+  const context = Object.fromEntries(Object.entries(tags).map(([key, value]) => [`aws:ResourceTag/${key}`, value]));
+  return { action, resource: arn, context, by, setting };
+}
+
+const arnIn = ({ place }: Requested, service: string, resource: string): string =>
+  `arn:${place.partition}:${service}:${place.region}:${place.account}:${resource}`;
+
+/** The simulator denies a resource of another account unless it is given its policy, so the key is named as a local one. */
+function useKeyOf({ kmsKeyArn = '' }: Database, state: Requested, by: string, setting: Need['setting']): Need[] {
+  const key = parseArn(kmsKeyArn);
+  if (!key) return [];
+  const context = { 'kms:ViaService': `rds.${key.region}.amazonaws.com`, 'kms:GrantIsForAWSResource': 'true' };
+  const resource = arnIn(state, 'kms', key.resource);
+  return ['kms:CreateGrant', 'kms:DescribeKey'].map((action) => ({ action, resource, context, by, setting }));
+}
+
+const upgrades: NeedsOf = ({ upgrade }) => {
+  const keys = upgrade?.upgradePath.versionSteps.flatMap(({ operations }) => operations.map((one) => one.database));
+  return lookUp(upgrade?.tree.databases ?? new Map(), keys ?? []).map((database) =>
+    onDatabase(database, `rds:Modify${NOUNS[database.kind]}`, 'in-place', 'databases'),
+  );
+};
+
+const snapshot: NeedsOf = ({ tree }) => {
+  const primary = tree && primaryOf(tree);
+  const action = primary?.kind === 'cluster' ? 'rds:CreateDBClusterSnapshot' : 'rds:CreateDBSnapshot';
+  return primary ? [onDatabase(primary, action, 'snapshot', 'databases')] : [];
+};
+
+const parameterGroups: NeedsOf = ({ carried }, state) =>
+  (carried?.groups ?? []).map(({ type, name }) => ({
+    action: `rds:CreateDB${type === 'cluster parameter' ? 'Cluster' : ''}ParameterGroup`,
+    resource: arnIn(state, 'rds', `${type === 'cluster parameter' ? 'cluster-pg' : 'pg'}:${name}`),
+    context: {},
+    by: 'parameters',
+    setting: 'carryParameters',
+  }));
+
+const green: NeedsOf = ({ tree }, state) => {
+  if (!tree) return [];
+  const blue = primaryOf(tree);
+  return [
+    onDatabase(blue, 'rds:CreateBlueGreenDeployment', 'blue-green', 'blueGreen'),
+    ...useKeyOf(blue, state, 'blue-green', 'blueGreen'),
+  ];
+};
+
+const switchover: NeedsOf = ({ tree }) => {
+  const blue = tree && primaryOf(tree);
+  const action = `rds:PromoteReadReplica${blue?.kind === 'cluster' ? 'DBCluster' : ''}`;
+  return blue ? [onDatabase(blue, action, 'blue-green', 'blueGreen')] : [];
+};
+
+/** A copy that could be made and not deleted would keep production's data, so both are asked for. */
+const copy: NeedsOf = (draft, state) => {
+  if (!draft.tree) return [];
+  const source = primaryOf(draft.tree);
+  const noun = NOUNS[source.kind];
+  const arn = arnIn(state, 'rds', `${source.kind === 'cluster' ? 'cluster' : 'db'}:${TRIAL_COPY_PREFIX}${source.id}`);
+  const trialCopy = { ...source, arn, tags: { [TRIAL_TAG]: source.id } };
+  return [
+    onDatabase(source, `rds:Restore${noun}ToPointInTime`, 'trial', 'trials'),
+    onDatabase(trialCopy, `rds:Delete${noun}`, 'trial-deletion', 'trials'),
+    ...useKeyOf(source, state, 'trial', 'trials'),
+    ...tasks(draft, state),
+  ];
+};
+
+const tasks: NeedsOf = ({ progress }, state) =>
+  (progress.tasks ?? []).flatMap(({ name, status, taskDefinition }) => {
+    const { ecs, tasks: requested } = state.request;
+    const cluster = requested?.find((task) => task.name === name)?.cluster ?? ecs?.cluster;
+    if (status !== 'waiting' || !cluster || !parseArn(taskDefinition)) return [];
+    const context = { 'ecs:cluster': parseArn(cluster) ? cluster : arnIn(state, 'ecs', `cluster/${cluster}`) };
+    const setting = 'taskFamilies and ecsClusters';
+    return { action: 'ecs:RunTask', resource: taskDefinition, context, by: 'tasks', setting };
+  });
+
+const NEEDS: Partial<Record<WorkItem['name'], NeedsOf>> = {
+  copy,
+  parameterGroups,
+  snapshot,
+  replicas: upgrades,
+  primary: upgrades,
+  green,
+  switchover,
+  tasksBeforeUpgrade: tasks,
+  tasksOnGreen: tasks,
+  tasks,
+};
+
+/** Each right that the plan needs, once. */
+export function needsOf(draft: Draft, state: Requested): Need[] {
+  const needs = workItems(draft.plan).flatMap(({ name }) => NEEDS[name]?.(draft, state) ?? []);
+  return [...new Map(needs.map((need) => [JSON.stringify(need), need])).values()];
+}
+
+/** A right that every target role with a database has, in the session of `in-place` alone. */
+export const rightOfEveryRole = (state: Requested): Need => ({
+  action: 'rds:ModifyDBInstance',
+  resource: arnIn(state, 'rds', 'pg:any'),
+  context: {},
+  by: 'in-place',
+  setting: 'databases',
+});

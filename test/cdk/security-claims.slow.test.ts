@@ -1,0 +1,170 @@
+// What docs/security.md says that each function can and cannot do, as calls put to the IAM simulator. The model of AWS
+// says what IAM is asked for each call. Each is judged for the function's own role and for its session in a target role.
+import { SWITCHES, WORKFLOW_KEYS } from '../../lib/cdk/config';
+import { fitSessionName } from '../../lib/core/deployment';
+import { Deployment } from '../../lib/rehearsal/deployment';
+import type { AwsModel } from '../../lib/rehearsal/model';
+import { isAllowed } from '../../lib/rehearsal/permissions/simulator';
+import { ACCOUNT, databases, estateOf, REGION, rdsArn } from '../support/estates';
+import { templateOf } from '../support/synth';
+import { stageOf } from '../support/workflow';
+import { CHANGING_CODES, inSessionOf, rolesIn } from './iam';
+import { HOME, NARROW, OTHER_ACCOUNT, TARGET, TARGET_ROLE } from './stacks';
+
+const LONG_NAME = 'app'.padEnd(63, 'x');
+const COPY = 'rds-rollout-trial-billing';
+const MARKED = 'rds-rollout-trial-marked';
+const tagList = (tags) => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+const TRIAL_TAGS = tagList({ 'rds-rollout:trial-of': 'billing' });
+const DEPLOYMENT_TAGS = tagList({ 'rds-rollout:execution': 'one' });
+const LISTS = { ...NARROW, databases: ['app', LONG_NAME], databaseTags: { rollout: 'yes' } };
+
+function rolesFor(lists) {
+  const allOn = (names) => Object.fromEntries(names.map((name) => [name, true]));
+  const ofTarget = allOn(SWITCHES.filter((name) => !WORKFLOW_KEYS.includes(name)));
+  const own = rolesIn(new Deployment(templateOf({ ...lists, ...allOn(SWITCHES), roles: [TARGET_ROLE] }), HOME));
+  const [target] = rolesIn(new Deployment(templateOf({ ...lists, ...ofTarget, targetRole: TARGET.targetRole }), HOME));
+  return { own, target };
+}
+
+const roles = rolesFor(LISTS);
+let model: AwsModel;
+
+beforeAll(async () => {
+  const { DBInstances } = databases(
+    { id: 'app', fields: { KmsKeyId: `arn:aws:kms:${REGION}:${OTHER_ACCOUNT}:key/1` } },
+    { id: 'billing' },
+    { id: 'billing-green-energy' },
+    { id: 'tagged', fields: { TagList: tagList({ rollout: 'yes' }) } },
+    { id: 'tagged-green-a1b2c3', fields: { TagList: tagList({ rollout: 'yes' }) } },
+    { id: COPY },
+    { id: MARKED, fields: { TagList: TRIAL_TAGS } },
+  );
+  ({ model } = await stageOf({ ...estateOf({ id: 'app' }), DBInstances }));
+});
+
+async function mayCall(role, session, [operation, input]) {
+  const call = {
+    action: operation.includes(':') ? operation : `rds:${operation}`,
+    input,
+    account: ACCOUNT,
+    region: REGION,
+  };
+  for (const check of model.accessChecks(call))
+    if ((await isAllowed(role, { ...check, context: { ...check.context, ...session } })) === false) return false;
+  return true;
+}
+
+/** The functions that may make all of some calls, which must be the same ones at home and through the target role. */
+async function whoMay(calls, { own, target } = roles) {
+  const [atHome, inSession] = [[], []];
+  for (const code of CHANGING_CODES) {
+    for (const [list, role] of [
+      [atHome, own.find((one) => one.code === code)],
+      [inSession, target],
+    ]) {
+      let isEachAllowed = true;
+      for (const call of calls) isEachAllowed &&= await mayCall(role, inSessionOf(code), call);
+      if (isEachAllowed) list.push(code);
+    }
+  }
+  expect(inSession).toEqual(atHome);
+  return atHome;
+}
+
+const on = (operation, DBInstanceIdentifier, input = {}) => [operation, { DBInstanceIdentifier, ...input }];
+const tag = (name, Tags) => ['AddTagsToResource', { ResourceName: rdsArn('db', name), Tags }];
+const restore = (SourceDBInstanceIdentifier, TargetDBInstanceIdentifier, input) => [
+  'RestoreDBInstanceToPointInTime',
+  { SourceDBInstanceIdentifier, TargetDBInstanceIdentifier, Tags: TRIAL_TAGS, PubliclyAccessible: false, ...input },
+];
+const createGreen = (source, Tags = DEPLOYMENT_TAGS) => [
+  'CreateBlueGreenDeployment',
+  { BlueGreenDeploymentName: 'next', Source: rdsArn('db', source), Tags },
+];
+const snapshot = (database, DBSnapshotIdentifier) => on('CreateDBSnapshot', database, { DBSnapshotIdentifier });
+const rename = on('ModifyDBInstance', 'billing', { NewDBInstanceIdentifier: COPY });
+const runTask = (cluster, taskDefinition) => ['ecs:RunTask', { cluster, taskDefinition }];
+const createGroup = (DBParameterGroupName) => ['CreateDBParameterGroup', { DBParameterGroupName }];
+
+test.each([
+  [
+    'rename an unlisted database, tag it and delete it',
+    [rename, tag(COPY, TRIAL_TAGS), on('DeleteDBInstance', MARKED)],
+    [],
+  ],
+  ['rename an unlisted database, and tag it as a copy', [rename, tag(COPY, TRIAL_TAGS)], []],
+  ['tag a database as a copy, and delete it', [tag(COPY, TRIAL_TAGS), on('DeleteDBInstance', MARKED)], []],
+  ['modify an unlisted database', [rename], ['blue-green']],
+  ['give a database the tags that allow it', [tag('billing', tagList({ rollout: 'yes' }))], []],
+  ['delete a tagged copy', [on('DeleteDBInstance', MARKED)], ['trial-deletion']],
+  ["delete a database that only has a copy's name", [on('DeleteDBInstance', COPY)], []],
+  ['delete a listed database', [on('DeleteDBInstance', 'app')], []],
+  ['modify a listed database', [on('ModifyDBInstance', 'app')], ['in-place', 'blue-green']],
+  ['reboot a listed database', [on('RebootDBInstance', 'app')], ['in-place']],
+  ['reboot a database that its tags allow', [on('RebootDBInstance', 'tagged')], ['in-place']],
+  ["reboot a listed database's green", [on('RebootDBInstance', 'app-green-a1b2c3')], ['blue-green']],
+  [
+    'reboot a green whose name was cut',
+    [on('RebootDBInstance', `${LONG_NAME.slice(0, 50)}-green-a1b2c3`)],
+    ['blue-green'],
+  ],
+  ["reboot a tagged database's green", [on('RebootDBInstance', 'tagged-green-a1b2c3')], ['in-place', 'blue-green']],
+  ['reboot an unlisted database with green in its name', [on('RebootDBInstance', 'billing-green-energy')], []],
+  ["make green under another account's key", [createGreen('app')], ['blue-green']],
+  ['make green of an unlisted database', [createGreen('billing')], []],
+  ['make an untagged deployment', [createGreen('app', [])], []],
+  [
+    'switch an untagged deployment over',
+    [['SwitchoverBlueGreenDeployment', { BlueGreenDeploymentIdentifier: 'bgd-1' }]],
+    [],
+  ],
+  ['snapshot a listed database', [snapshot('app', 'rollout-app')], ['snapshot']],
+  ['snapshot it under another name', [snapshot('app', 'mine')], []],
+  ['snapshot an unlisted database', [snapshot('billing', 'rollout-billing')], []],
+  ["restore a copy under another account's key", [restore('app', COPY)], ['trial']],
+  ['restore an unlisted database to a point in time', [restore('billing', COPY)], []],
+  ['restore a copy under another name', [restore('app', 'mine')], []],
+  ['restore an untagged copy', [restore('app', COPY, { Tags: [] })], []],
+  ['ask for a public copy', [restore('app', COPY, { PubliclyAccessible: true })], []],
+  ["read a listed database's log", [on('DownloadDBLogFilePortion', 'app')], ['in-place']],
+  ["read an unlisted database's log", [on('DownloadDBLogFilePortion', 'billing')], []],
+  ['run a listed task', [runTask('app', 'migrate:1')], ['tasks']],
+  ['run it in another cluster', [runTask('other', 'migrate:1')], []],
+  ['create a group of its own', [createGroup('rds-rollout-app')], ['parameters']],
+  ['create any other group', [createGroup('app')], []],
+  ["read a secret's value", [['secretsmanager:GetSecretValue', { SecretId: 'master' }]], []],
+])('who may %s', async (_, calls, expected) => {
+  expect(await whoMay(calls)).toEqual(expected);
+});
+
+test('no function may use a key other than through RDS', async () => {
+  const check = { action: 'kms:CreateGrant', resource: `arn:aws:kms:${REGION}:${ACCOUNT}:key/1` };
+  for (const role of [...roles.own, roles.target])
+    expect(await isAllowed(role, { ...check, context: inSessionOf('trial') })).toBe(false);
+});
+
+test.each([
+  [OTHER_ACCOUNT, []],
+  [ACCOUNT, ['blue-green']],
+  ['*', ['blue-green']],
+])("with only an ARN of account %s listed, %j may modify this account's other databases", async (account, expected) => {
+  expect(await whoMay([rename], rolesFor({ databases: [`arn:aws:rds:*:${account}:db:app`] }))).toEqual(expected);
+});
+
+test('each function can open only its own session, however long the execution is named', async () => {
+  const open = (role, code, trust) => {
+    const name = fitSessionName(`rds-rollout-change-${code}.${'x'.repeat(80)}`);
+    const context = { 'sts:RoleSessionName': name, 'sts:ExternalId': TARGET_ROLE.externalId };
+    return isAllowed(role, { action: 'sts:AssumeRole', resource: TARGET_ROLE.roleArn, context }, trust);
+  };
+  for (const code of CHANGING_CODES) {
+    const openers = [];
+    for (const role of roles.own) if (await open(role, code, roles.target.trust)) openers.push(role.code);
+    expect(openers).toEqual([code]);
+  }
+
+  const [{ trust: withoutBlueGreen }] = rolesIn(new Deployment(templateOf(TARGET), HOME));
+  const role = roles.own.find(({ code }) => code === 'blue-green');
+  expect(await open(role, 'blue-green', withoutBlueGreen)).toBe(false);
+});
