@@ -7,6 +7,8 @@ export type { RolloutScheduleProps } from './cdk/schedules';
 export {
   MysqlPrecheckTask,
   PostgresAnalyzeTask,
+  PostgresCheckQueriesTask,
+  type PostgresCheckQueriesTaskProps,
   PostgresPrecheckTask,
   type PostgresTaskProps,
   PostgresUpdateExtensionsTask,

@@ -4,18 +4,21 @@ import { type ILogGroup, LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import { acknowledge } from './private/acknowledge';
+import { trustedCertificates } from './private/trusted-certificates';
 
 /** The images are Amazon's mirrors of the official ones, which are not under Docker Hub's limit on anonymous pulls. */
-const CLIENTS = {
+export const CLIENTS = {
   postgres: {
     image: 'public.ecr.aws/docker/library/postgres:18-alpine',
     port: 5432,
     variables: { host: 'PGHOST', port: 'PGPORT', user: 'PGUSER', password: 'PGPASSWORD' },
+    tls: { variable: 'PGSSLMODE', withHostName: 'verify-full', withoutHostName: 'verify-ca' },
   },
   mysql: {
     image: 'public.ecr.aws/docker/library/mysql:8.4',
     port: 3306,
     variables: { host: 'MYSQL_HOST', port: 'MYSQL_TCP_PORT', user: 'MYSQL_USER', password: 'MYSQL_PWD' },
+    tls: { variable: 'MYSQL_SSL_MODE', withHostName: 'VERIFY_IDENTITY', withoutHostName: 'VERIFY_CA' },
   },
 };
 const MAX_NAME_BYTES = 63;
@@ -32,11 +35,17 @@ export interface DatabaseTaskProps {
   /** @default - read from the key `username` of the secret */
   readonly masterUsername?: string;
   /**
-   * PEM text of the region's RDS certificate bundle, with which the server is verified.
-   * @default - the connection is encrypted, but the server is not verified
+   * PEM text of the certificate authorities with which the server is verified before the password is sent.
+   * @default - RDS's for the region, and those of RDS Proxy
    * @see https://docs.aws.amazon.com/AmazonRDS/latest/UserGuide/UsingWithRDS.SSL.html
    */
   readonly caCertificate?: string;
+  /**
+   * Whether the server's certificate must name `host`. Set it to false for a private DNS name. Any server with a
+   * certificate from RDS in the region, or from `caCertificate`, is then trusted.
+   * @default true
+   */
+  readonly verifyHostName?: boolean;
   /**
    * Only its client is used, so its version need not match the server's.
    * @default - the official image postgres:18-alpine or mysql:8.4, from Amazon ECR Public
@@ -72,8 +81,8 @@ export abstract class DatabaseTask extends Construct {
     const problems = [...container.problems, ...problemsWith(props, container.maxCertificateKiB)];
     if (problems.length > 0) throw new Error(`${this.node.path}: ${problems.join(' ')}`);
 
-    const { masterSecret, masterUsername, caCertificate } = props;
-    const { image, port, variables } = CLIENTS[container.client];
+    const { masterSecret, masterUsername, verifyHostName = true } = props;
+    const { image, port, variables, tls } = CLIENTS[container.client];
     this.hostVariable = variables.host;
     this.logGroup = props.logGroup ?? new LogGroup(this, 'Logs', { retention: RetentionDays.ONE_MONTH });
     this.taskDefinition = new FargateTaskDefinition(this, 'Task', { family: props.family });
@@ -89,7 +98,8 @@ export abstract class DatabaseTask extends Construct {
         [variables.port]: Tokenization.stringifyNumber(props.port ?? port),
         ...container.environment,
         ...(masterUsername && { [variables.user]: masterUsername }),
-        ...(caCertificate && { CA_CERTIFICATE: caCertificate }),
+        [tls.variable]: verifyHostName ? tls.withHostName : tls.withoutHostName,
+        CA_CERTIFICATE: props.caCertificate ?? trustedCertificates(this, props.host, verifyHostName),
       },
       secrets: {
         [variables.password]: Secret.fromSecretsManager(masterSecret, props.passwordKey ?? 'password'),

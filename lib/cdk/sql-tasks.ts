@@ -1,7 +1,13 @@
 import type { Construct } from 'constructs';
-import type { SqlTaskName } from '../core/tasks/sql-task-names';
-import { sqlScript } from '../files/sql-scripts';
-import { checkNames, DatabaseTask, type DatabaseTaskContainer, type DatabaseTaskProps } from './database-task';
+import { isQueryId, type SqlTaskName } from '../core/tasks/sql-task-names';
+import { containerScript } from '../files/sql-scripts';
+import {
+  checkNames,
+  checkProp,
+  DatabaseTask,
+  type DatabaseTaskContainer,
+  type DatabaseTaskProps,
+} from './database-task';
 
 const MAX_CERTIFICATE_KIB = 12;
 
@@ -17,8 +23,8 @@ function postgresContainer(name: SqlTaskName, props: PostgresTaskProps): Databas
   return {
     name,
     client: 'postgres',
-    script: sqlScript('postgres', name),
-    environment: { PGDATABASE: props.databaseName ?? 'postgres', PGSSLMODE: 'require' },
+    script: containerScript('postgres', name),
+    environment: { PGDATABASE: props.databaseName ?? 'postgres' },
     maxCertificateKiB: MAX_CERTIFICATE_KIB,
     problems: checkNames(props, 'databaseName'),
   };
@@ -45,14 +51,44 @@ export class PostgresUpdateExtensionsTask extends DatabaseTask {
   }
 }
 
+export interface PostgresCheckQueriesTaskProps extends PostgresTaskProps {
+  /**
+   * The ids, as the task prints them, of statements that may fail on the new version.
+   * @default - none
+   */
+  readonly excusedQueries?: readonly string[];
+}
+
+/**
+ * Plans production's recorded statements on green or a trial's copy, and fails if one no longer plans. Give it
+ * production's `host`, and run it with `when: 'before-switchover'` and its `hostVariable`.
+ */
+export class PostgresCheckQueriesTask extends DatabaseTask {
+  constructor(scope: Construct, id: string, props: PostgresCheckQueriesTaskProps) {
+    const container = postgresContainer('check-queries', props);
+    super(scope, id, props, {
+      ...container,
+      environment: {
+        ...container.environment,
+        ROLLOUT_SOURCE_HOST: props.host,
+        ...(props.excusedQueries?.length && { ROLLOUT_EXCUSED_QUERIES: props.excusedQueries.join(',') }),
+      },
+      problems: [
+        ...container.problems,
+        ...checkProp(props, 'excusedQueries', (ids) => ids.every(isQueryId), 'must be query ids, each as a string'),
+      ],
+    });
+  }
+}
+
 /** Finds what SQL can see of what MySQL 8.0 or 8.4 refuses, and changes nothing. Run it with `when: 'before-upgrade'`. */
 export class MysqlPrecheckTask extends DatabaseTask {
   constructor(scope: Construct, id: string, props: DatabaseTaskProps) {
     super(scope, id, props, {
       name: 'precheck',
       client: 'mysql',
-      script: sqlScript('mysql', 'precheck'),
-      environment: { MYSQL_SSL_MODE: 'REQUIRED' },
+      script: containerScript('mysql', 'precheck'),
+      environment: {},
       maxCertificateKiB: MAX_CERTIFICATE_KIB,
       problems: [],
     });

@@ -8,10 +8,14 @@ export function moduleFile(path: string): string {
   return readFileSync(join(packageRoot(), 'terraform/modules', path), 'utf8').replaceAll('\r\n', '\n');
 }
 
-/** The whole script, with each `#include` line replaced by its SQL file. */
+/** The whole script, with each `#include` line replaced by the file that it names. */
 export function sqlScript(dialect: string, name: string): string {
   return ['report', `${dialect}/client`, `${dialect}/${name}`]
     .map((part) => moduleFile(`sql-task/${part}.sh`))
     .join('\n')
     .replace(/^#include (.+)\n/gm, (_line, file) => moduleFile(`sql-task/${dialect}/${file}`));
 }
+
+/** The script without its comments and indentation, since a task definition holds only 64 KiB. */
+export const containerScript = (dialect: string, name: string): string =>
+  sqlScript(dialect, name).replace(/^ *(?:(?:#|--) .*\n)?/gm, '');

@@ -7,7 +7,7 @@ export const secretArn = 'arn:aws:secretsmanager:us-east-1:123456789012:secret:m
 
 /** Synthesizes the task, and gives its template and its one container. */
 export function synthesizeTask(Task, props = {}, defaults = {}) {
-  const stack = new Stack(new App(), 'Stack');
+  const stack = new Stack(new App(), 'Stack', { env: { region: 'us-east-1' } });
   const task = new Task(stack, 'Bootstrap', {
     host: 'db.example.com',
     ...defaults,

@@ -1,4 +1,10 @@
-import { MysqlPrecheckTask, PostgresAnalyzeTask, PostgresPrecheckTask, PostgresUpdateExtensionsTask } from '../../lib';
+import {
+  MysqlPrecheckTask,
+  PostgresAnalyzeTask,
+  PostgresCheckQueriesTask,
+  PostgresPrecheckTask,
+  PostgresUpdateExtensionsTask,
+} from '../../lib';
 import { cli } from '../cli/harness';
 import { synthesizeTask } from './bootstrap-container';
 
@@ -8,13 +14,18 @@ test.each([
   ['precheck', 'postgres', PostgresPrecheckTask],
   ['analyze', 'aurora-postgresql', PostgresAnalyzeTask],
   ['update-extensions', 'postgres', PostgresUpdateExtensionsTask],
-  ['precheck', 'aurora-mysql', MysqlPrecheckTask],
+  ['check-queries', 'postgres', PostgresCheckQueriesTask],
+  ['precheck', 'mysql', MysqlPrecheckTask],
 ])('%s for %s runs what `sql` prints, and fits in a task definition', async (name, engine, Task) => {
   const { container } = synthesizeTask(Task, { caCertificate: pem(12 * 1024) });
 
   const { stdout } = await cli(['sql', name, '--engine', engine]);
 
-  expect(stdout).toBe(`#!/bin/sh\n${container.Command[0]}`);
+  const code = stdout
+    .split('\n')
+    .map((line) => line.trimStart())
+    .filter((line) => !/^(#|--) /.test(line));
+  expect(code.join('\n')).toBe(`#!/bin/sh\n${container.Command[0]}`);
   expect(stdout).not.toContain('#include');
   expect(Buffer.byteLength(JSON.stringify(container))).toBeLessThan(62 * 1024);
 });
@@ -22,19 +33,32 @@ test.each([
 test.each([
   [
     PostgresPrecheckTask,
-    { PGHOST: 'db.example.com', PGPORT: '5432', PGDATABASE: 'postgres', PGSSLMODE: 'require' },
+    { PGHOST: 'db.example.com', PGPORT: '5432', PGDATABASE: 'postgres', PGSSLMODE: 'verify-full' },
     ['PGPASSWORD', 'PGUSER'],
   ],
   [
     MysqlPrecheckTask,
-    { MYSQL_HOST: 'db.example.com', MYSQL_TCP_PORT: '3306', MYSQL_SSL_MODE: 'REQUIRED' },
+    { MYSQL_HOST: 'db.example.com', MYSQL_TCP_PORT: '3306', MYSQL_SSL_MODE: 'VERIFY_IDENTITY' },
     ['MYSQL_PWD', 'MYSQL_USER'],
   ],
-])('%p connects with TLS, and takes its credentials from the secret', (Task, expected, secretNames) => {
+])('%p verifies its server, and takes its credentials from the secret', (Task, expected, secretNames) => {
   const { task, environment, secrets } = synthesizeTask(Task);
 
-  expect([environment, Object.keys(secrets)]).toEqual([expected, secretNames]);
+  expect([environment, Object.keys(secrets)]).toEqual([
+    { ...expected, CA_CERTIFICATE: expect.stringContaining('BEGIN CERTIFICATE') },
+    secretNames,
+  ]);
   expect(environment[task.hostVariable]).toBe('db.example.com');
+});
+
+test('check-queries keeps production as a second host, and takes excused ids only as text', () => {
+  expect(
+    synthesizeTask(PostgresCheckQueriesTask, { excusedQueries: ['-9007199254740993', '4'] }).environment,
+  ).toMatchObject({
+    ROLLOUT_SOURCE_HOST: 'db.example.com',
+    ROLLOUT_EXCUSED_QUERIES: '-9007199254740993,4',
+  });
+  expect(() => synthesizeTask(PostgresCheckQueriesTask, { excusedQueries: [4] })).toThrow('each as a string');
 });
 
 test('bad props are refused together', () => {
@@ -62,6 +86,7 @@ test('`sql` writes its flags into the script', async () => {
 test.each([
   ['analyze --engine mysql', 'there is only precheck'],
   ['precheck --engine postgres --to 17;id', 'such as 17'],
+  ['check-queries --engine postgres --excuse 1;id', 'must be query ids'],
   ['precheck --engine mysql --to 8', 'such as 8.4'],
   ['precheck --engine mariadb', 'aurora-mysql'],
 ])('`sql %s` is refused', async (args, text) => {

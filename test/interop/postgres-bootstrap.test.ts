@@ -1,21 +1,18 @@
 import { dirname } from 'node:path';
-import { secretArn, synthesizeBootstrap } from '../cdk/bootstrap-container';
-import { scratch } from '../files/scratch';
-import { program, run } from '../support/programs';
-import { makeCertificate, masterPassword, startPostgres } from './postgres-server';
+import { PostgresBootstrapTask } from '../../lib';
+import { program } from '../support/programs';
+import { masterPassword, startPostgres } from './postgres-server';
+import { runContainer } from './run-container';
 
-const secretValues = { [`${secretArn}:username::`]: 'master', [`${secretArn}:password::`]: masterPassword };
 const quoted = (name) => `"${name.replaceAll('"', '""')}"`;
 let server: Awaited<ReturnType<typeof startPostgres>>;
 
-/** Runs the synthesized container as ECS does: its entry point and command, its environment and its secrets. */
-function bootstrap(props, resolvedAtDeployment = {}) {
-  const { container, environment, secrets } = synthesizeBootstrap({ host: '127.0.0.1', port: server.port, ...props });
-  const [file, ...args] = [...container.EntryPoint, ...container.Command];
-  const injected = Object.fromEntries(Object.entries(secrets).map(([name, from]) => [name, secretValues[from]]));
-  const image = { PATH: `${dirname(program('psql'))}:/usr/bin:/bin`, HOME: scratch() };
-  return run(file, args, { env: { ...image, ...environment, ...injected, ...resolvedAtDeployment } });
-}
+const bootstrap = (props, resolvedAtDeployment = {}) =>
+  runContainer(
+    PostgresBootstrapTask,
+    { host: '127.0.0.1', port: server.port, caCertificate: server.certificate, ...props },
+    { clients: dirname(program('psql')), password: masterPassword, env: resolvedAtDeployment },
+  );
 
 async function createDatabase(name) {
   await server.sql('master', 'postgres', `CREATE DATABASE ${quoted(name)}`);
@@ -81,15 +78,6 @@ test('the master user does not come to hold rds_iam, even where it joins the rol
   await admin(`ALTER DATABASE joining SET createrole_self_grant = 'set, inherit'`);
   expect(await bootstrap({ databaseName: 'joining', username: 'joined' })).toMatchObject(ready);
   expect(await admin(`SELECT pg_has_role('master', 'rds_iam', 'USAGE, SET')`)).toBe('f');
-});
-
-test('with a certificate bundle, it connects only to a server that the bundle vouches for', async () => {
-  const props = { databaseName: 'shop', username: 'verified' };
-  expect(await bootstrap({ ...props, caCertificate: await makeCertificate(scratch()) })).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('certificate verify failed'),
-  });
-  expect(await bootstrap({ ...props, caCertificate: server.certificate })).toMatchObject(ready);
 });
 
 test.each([

@@ -2,7 +2,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ContainerImage } from 'aws-cdk-lib/aws-ecs';
-import { MysqlPrecheckTask, PostgresAnalyzeTask, PostgresPrecheckTask, PostgresUpdateExtensionsTask } from '../../lib';
+import {
+  MysqlPrecheckTask,
+  PostgresAnalyzeTask,
+  PostgresCheckQueriesTask,
+  PostgresPrecheckTask,
+  PostgresUpdateExtensionsTask,
+} from '../../lib';
 import { secretArn, synthesizeBootstrap, synthesizeTask } from '../cdk/bootstrap-container';
 import { program } from '../support/programs';
 import { freePort, startServer } from './loopback-server';
@@ -124,6 +130,26 @@ test.each([
 ])("sql-task makes the construct's %s for %s, on provider %i", async (name, engine, provider, Task) => {
   const { container } = await apply('sql-task', { ...connection, name, engine, family: `${engine}-${name}` }, provider);
   expectSameContainer(container, synthesizeTask(Task));
+});
+
+test("sql-task makes the construct's check-queries, for a host that the certificates do not name", async () => {
+  const values = { ...connection, name: 'check-queries', engine: 'postgres', family: 'queries' };
+  const { container } = await apply('sql-task', { ...values, verify_host_name: false, excused_queries: ['-1', '2'] });
+  expectSameContainer(
+    container,
+    synthesizeTask(PostgresCheckQueriesTask, { verifyHostName: false, excusedQueries: ['-1', '2'] }),
+  );
+});
+
+test('a region without certificates asks for ca_certificate', async () => {
+  const { terraform } = await moduleWith('postgres-bootstrap', {
+    ...bootstrap,
+    host: 'app.c1a2.us-gov-west-1.rds.amazonaws.com',
+  });
+  expect(await terraform('plan')).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/us-gov-west-1\.\s+Set\s+ca_certificate/),
+  });
 });
 
 test('sql-task refuses a task that the engine lacks', async () => {

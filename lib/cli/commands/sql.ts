@@ -1,4 +1,4 @@
-import { dialectOf, type SqlEngine, type SqlTaskName } from '../../core/tasks/sql-task-names';
+import { dialectOf, isQueryId, SQL_TASKS_OF, type SqlEngine, type SqlTaskName } from '../../core/tasks/sql-task-names';
 import { sqlScript } from '../../files/sql-scripts';
 import { UsageError } from '../../files/usage-error';
 import { EXIT, type ExitCode } from '../exit-codes';
@@ -8,6 +8,7 @@ interface SqlOptions {
   engine: SqlEngine;
   to?: string;
   strategy?: 'in-place' | 'blue-green';
+  excuse?: string;
   json?: boolean;
 }
 
@@ -17,16 +18,24 @@ const VERSIONS = {
   mysql: { pattern: /^[5-9]\.\d(\.[\w.-]+)?$/, examples: '8.4 or 8.0.40' },
 };
 
-export async function sql(name: SqlTaskName, { engine, to, strategy, json }: SqlOptions): Promise<ExitCode> {
+export async function sql(name: SqlTaskName, { engine, to, strategy, excuse, json }: SqlOptions): Promise<ExitCode> {
   const dialect = dialectOf(engine);
-  if (dialect === 'mysql' && name !== 'precheck') {
+  if (!SQL_TASKS_OF[dialect].includes(name)) {
     throw new UsageError(`${name} is for PostgreSQL. For ${engine} there is only precheck.`);
   }
   const { pattern, examples } = VERSIONS[dialect];
   if (to !== undefined && !pattern.test(to)) {
     throw new UsageError(`--to must be a version of ${engine} such as ${examples}, but is ${JSON.stringify(to)}.`);
   }
-  const settings = [to && `ROLLOUT_TO_VERSION=${to}`, strategy && `ROLLOUT_STRATEGY=${strategy}`];
+  if (excuse !== undefined && !excuse.split(',').every(isQueryId)) {
+    throw new UsageError(`--excuse must be query ids with commas between them, but is ${JSON.stringify(excuse)}.`);
+  }
+  const settings = [
+    engine === 'aurora-mysql' && `ROLLOUT_ENGINE=${engine}`,
+    to && `ROLLOUT_TO_VERSION=${to}`,
+    strategy && `ROLLOUT_STRATEGY=${strategy}`,
+    excuse && `ROLLOUT_EXCUSED_QUERIES=${excuse}`,
+  ];
   const script = ['#!/bin/sh', ...settings.filter(Boolean), sqlScript(dialect, name)].join('\n');
   if (json) printJson({ script });
   else write(script);

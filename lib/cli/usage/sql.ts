@@ -18,4 +18,5 @@ export const sql = command(
       'blue-green',
     ]),
   )
+  .option('--excuse <ids>', 'for check-queries, the ids of statements that may fail, with commas between them', filled)
   .action(async (name, options) => exitWith((await import('../commands/sql')).sql(name, options)));

@@ -25,12 +25,28 @@ locals {
     },
   )
 
-  names = var.connection_variables
+  names = {
+    postgres = { host = "PGHOST", port = "PGPORT", user = "PGUSER", password = "PGPASSWORD", tls = "PGSSLMODE" }
+    mysql    = { host = "MYSQL_HOST", port = "MYSQL_TCP_PORT", user = "MYSQL_USER", password = "MYSQL_PWD", tls = "MYSQL_SSL_MODE" }
+  }[var.container.client]
+  tls_mode = {
+    postgres = var.verify_host_name ? "verify-full" : "verify-ca"
+    mysql    = var.verify_host_name ? "VERIFY_IDENTITY" : "VERIFY_CA"
+  }[var.container.client]
+
+  # The certificates of all regions do not fit in a task definition. Amazon's public roots, which RDS Proxy needs,
+  # vouch for anyone's domain, so they are trusted only while the host's name is verified.
+  certificates    = jsondecode(file("${path.module}/rds-certificates.json"))
+  database_region = try(regex("\\.([a-z]+(?:-[a-z]+)+-\\d+)\\.rds\\.amazonaws\\.com$", lower(var.host))[0], local.region)
+  regional_roots  = try(values(local.certificates.regions[local.database_region]), [])
+  default_roots   = join("", concat(local.regional_roots, var.verify_host_name ? [local.certificates.proxy] : []))
+
   environment = merge(var.container.environment, {
     (local.names.host) = var.host
     (local.names.port) = tostring(var.port)
     (local.names.user) = var.master_username
-    CA_CERTIFICATE     = var.ca_certificate
+    (local.names.tls)  = local.tls_mode
+    CA_CERTIFICATE     = var.ca_certificate == null ? local.default_roots : var.ca_certificate
   })
   secret_keys = merge({ (local.names.password) = var.password_key }, var.master_username == null ? { (local.names.user) = "username" } : {})
 }
@@ -75,7 +91,7 @@ resource "aws_ecs_task_definition" "this" {
     name        = var.container.name
     image       = var.image
     essential   = true
-    user        = var.container.user
+    user        = var.container.client
     entryPoint  = ["/bin/sh", "-c"]
     command     = [var.container.script]
     environment = [for name, value in local.environment : { name = name, value = value } if value != null]
@@ -93,4 +109,11 @@ resource "aws_ecs_task_definition" "this" {
 
   # Whatever runs this revision must find the role's rights already in place.
   depends_on = [aws_iam_role_policy.execution]
+
+  lifecycle {
+    precondition {
+      condition     = var.ca_certificate != null || length(local.regional_roots) > 0
+      error_message = "rds-rollout has no RDS certificates for ${local.database_region}. Set ca_certificate to the PEM text of that region's RDS certificate bundle."
+    }
+  }
 }

@@ -72,6 +72,10 @@ variable "ca_certificate" {
   }
 }
 
+variable "verify_host_name" {
+  type = bool
+}
+
 variable "image" {
   type = string
 
@@ -91,15 +95,8 @@ variable "log_retention_days" {
 }
 
 variable "container" {
-  description = "The container's name and user, its script, and the environment apart from the connection."
-  type        = object({ name = string, user = string, script = string, environment = map(string) })
-}
-
-variable "connection_variables" {
-  description = "The names of the variables from which the client reads the connection."
-  type        = object({ host = string, port = string, user = string, password = string })
-  default     = { host = "PGHOST", port = "PGPORT", user = "PGUSER", password = "PGPASSWORD" }
-  nullable    = false
+  description = "The container's name, its client (postgres or mysql), its script, and the environment apart from the connection."
+  type        = object({ name = string, client = string, script = string, environment = map(string) })
 }
 
 variable "permissions_boundary_arn" {

@@ -9,14 +9,15 @@ module "task" {
   password_key              = var.password_key
   master_username           = var.master_username
   ca_certificate            = var.ca_certificate
+  verify_host_name          = var.verify_host_name
   image                     = var.image
   log_retention_days        = var.log_retention_days
   permissions_boundary_arn  = var.permissions_boundary_arn
   tags                      = var.tags
 
   container = {
-    name = "bootstrap"
-    user = "postgres"
+    name   = "bootstrap"
+    client = "postgres"
     # A checkout on Windows may have CRLF line ends, which the container's shell cannot read.
     script = replace(file("${path.module}/bootstrap.sh"), "\r\n", "\n")
     environment = {

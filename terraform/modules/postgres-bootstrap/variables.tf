@@ -91,9 +91,16 @@ variable "master_username" {
 }
 
 variable "ca_certificate" {
-  description = "PEM text of the region's RDS certificate bundle. With it the server is verified; without it the connection is only encrypted."
+  description = "PEM text of the certificate authorities with which the server is verified. By default RDS's for the region, and those of RDS Proxy."
   type        = string
   default     = null
+}
+
+variable "verify_host_name" {
+  description = "Whether the server's certificate must name host. Set it to false for a private DNS name. Any server with a certificate from RDS in the region, or from ca_certificate, is then trusted."
+  type        = bool
+  default     = true
+  nullable    = false
 }
 
 variable "image" {

@@ -8,8 +8,7 @@ if [ -n "${CA_CERTIFICATE:-}" ]; then
   printf '%s\n' "$CA_CERTIFICATE" >"$ca_file"
 fi
 
-problems=''
-problem_count=0
+problems='' problem_count=0 warnings='' warning_count=0 coverage=''
 
 # Sets $line to the text, on one line and with nothing that a terminal would act on.
 sanitize() {
@@ -22,12 +21,47 @@ sanitize() {
   done
 }
 
-# Problems are printed last, because a failed rollout shows only the end of the log.
-add_problem() {
+# Keeps a line for the summary. The workflow reads the end of the log, so the summary is kept short,
+# and a line that does not fit in it is printed at once.
+report() {
   sanitize "$1"
-  problems="$problems$line
+  line="$line
 "
-  problem_count=$((problem_count + 1))
+  case $line in
+  Blocks:* | Failed:*)
+    problem_count=$((problem_count + 1))
+    [ "$problem_count" -gt 20 ] || problems=$problems$line line=''
+    ;;
+  Warning:*)
+    warning_count=$((warning_count + 1))
+    [ "$warning_count" -gt 20 ] || warnings=$warnings$line line=''
+    ;;
+  Coverage:*) coverage=$coverage$line line='' ;;
+  esac
+  printf '%s' "$line"
+}
+
+# Reports what could not be done, given the client's error as the second argument.
+report_connection_failure() {
+  case $2 in
+  *certificate*) fix='The server could not be verified, so the password was not sent. For a host that its certificate does not name, such as a private DNS name, use the RDS endpoint, or set verifyHostName (in Terraform, verify_host_name) to false. For another certificate authority, set caCertificate (ca_certificate).' ;;
+  *) fix='Check the host, the user and the password.' ;;
+  esac
+  report "Failed: $1. $fix The client said: $2"
+}
+
+# Reports each finding in the second argument as found in the place that the first names. Sets $errors to the other lines.
+report_rows() {
+  errors=''
+  while IFS= read -r row; do
+    case $row in
+    Blocks:* | Failed:* | Warning:* | Done:*) report "${row%%:*}: $1:${row#*:}" ;;
+    Coverage:*) report "$row" ;;
+    *) errors="$errors $row" ;;
+    esac
+  done <<ROWS
+$2
+ROWS
 }
 
 # Runs the SQL on standard input. The first argument names the place, and the others go to the client.
@@ -36,25 +70,34 @@ run_sql() {
   shift
   status=0
   output=$(query "$@" 2>&1) || status=$?
-  errors=''
-  while IFS= read -r row; do
-    case $row in
-    Blocks:* | Failed:*) add_problem "${row%%:*}: $place:${row#*:}" ;;
-    Warning:* | Done:*) sanitize "${row%%:*}: $place:${row#*:}" && printf '%s\n' "$line" ;;
-    *) errors="$errors $row" ;;
-    esac
-  done <<ROWS
-$output
-ROWS
-  [ "$status" -eq 0 ] || add_problem "Failed: $place: the SQL did not run to its end:$errors"
+  report_rows "$place" "$output"
+  [ "$status" -eq 0 ] || report "Failed: $place: the SQL did not run to its end:$errors"
 }
 
-# Exits with the first message if all went well, and else with the problems and the second.
+# Prints the summary and exits. Its last line is the first argument if all went well, and else the second.
 finish() {
-  if [ "$problem_count" -eq 0 ]; then
-    printf '%s\n' "$1"
-    exit 0
-  fi
-  printf '%s%s\n' "$problems" "$2"
-  exit 1
+  printf 'Summary: %s problem(s), %s warning(s).\n%s' "$problem_count" "$warning_count" "$warnings$coverage$problems"
+  [ "$problem_count" -eq 0 ] || shift
+  printf '%s\n' "$1"
+  exit $((problem_count > 0))
+}
+
+# Sets $strategy and $stage, which tell a precheck what to look for.
+read_precheck_settings() {
+  strategy=${ROLLOUT_STRATEGY:-in-place}
+  stage=${ROLLOUT_STAGE:-before-upgrade}
+  case $strategy in
+  in-place | blue-green) ;;
+  *) echo 'ROLLOUT_STRATEGY must be in-place or blue-green.' >&2 && exit 2 ;;
+  esac
+  case $stage in
+  before-upgrade | before-trial) ;;
+  before-switchover) strategy=blue-green ;;
+  *) echo 'ROLLOUT_STAGE must be before-upgrade, before-switchover or before-trial.' >&2 && exit 2 ;;
+  esac
+}
+
+finish_before_trial() {
+  finish "The precheck found no job or subscription that a trial's copy would run." \
+    "A trial's copy could run production's jobs, as $problem_count finding(s) show. Set trial.securityGroups to groups that let nothing out, or accept copy-runs-jobs."
 }

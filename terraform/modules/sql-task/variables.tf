@@ -1,13 +1,13 @@
 # The settings that every ready-made task has are validated in ../database-task.
 
 variable "name" {
-  description = "The task: precheck, or for PostgreSQL also analyze or update-extensions."
+  description = "The task: precheck, or for PostgreSQL also analyze, update-extensions or check-queries."
   type        = string
   nullable    = false
 
   validation {
-    condition     = contains(["precheck", "analyze", "update-extensions"], var.name)
-    error_message = "name must be precheck, analyze or update-extensions."
+    condition     = contains(["precheck", "analyze", "update-extensions", "check-queries"], var.name)
+    error_message = "name must be precheck, analyze, update-extensions or check-queries."
   }
 }
 
@@ -52,6 +52,18 @@ variable "database_name" {
   }
 }
 
+variable "excused_queries" {
+  description = "For check-queries, the ids, as the task prints them, of statements that may fail on the new version."
+  type        = list(string)
+  default     = []
+  nullable    = false
+
+  validation {
+    condition     = alltrue([for id in var.excused_queries : can(regex("^-?\\d{1,19}$", id))])
+    error_message = "excused_queries must be query ids, such as \"-4211867291\"."
+  }
+}
+
 variable "master_secret_arn" {
   description = "Full ARN of the Secrets Manager secret whose JSON holds the master user's password."
   type        = string
@@ -78,7 +90,7 @@ variable "master_username" {
 }
 
 variable "ca_certificate" {
-  description = "PEM text of the region's RDS certificate bundle. With it the server is verified; without it the connection is only encrypted."
+  description = "PEM text of the certificate authorities with which the server is verified. By default RDS's for the region, and those of RDS Proxy."
   type        = string
   default     = null
 
@@ -86,6 +98,13 @@ variable "ca_certificate" {
     condition     = var.ca_certificate == null || try(length(var.ca_certificate) <= 12288, false)
     error_message = "ca_certificate must be at most 12 KiB, to fit in a task definition beside the script. Pass the bundle of one region."
   }
+}
+
+variable "verify_host_name" {
+  description = "Whether the server's certificate must name host. Set it to false for a private DNS name. Any server with a certificate from RDS in the region, or from ca_certificate, is then trusted."
+  type        = bool
+  default     = true
+  nullable    = false
 }
 
 variable "image" {

@@ -1,4 +1,5 @@
 // The PostgreSQL scripts on real servers, as a master user that is no superuser.
+import { setTimeout } from 'node:timers/promises';
 import { startServer, stopServers, upgrade } from './postgres';
 import { containing } from './servers';
 
@@ -40,7 +41,7 @@ describe('precheck', () => {
     expect(problems).toEqual(
       expect.arrayContaining(containing(...blocked, 'permission denied for database "private"')),
     );
-    expect([code, lines.length, lines.at(-1)]).toEqual([1, 6, expect.stringContaining('found 5 problem(s)')]);
+    expect([code, lines.length, lines.at(-1)]).toEqual([1, 7, expect.stringContaining('found 5 problem(s)')]);
     expect(await nextTransaction()).toBe(before);
   });
 
@@ -79,6 +80,104 @@ describe('precheck', () => {
         stderr: expect.stringContaining('before-upgrade'),
       });
   });
+
+  test('blocks REPLICA IDENTITY FULL on just those tables whose first UPDATE stalls a real subscriber', async () => {
+    const [blue, green] = [
+      await startServer(13),
+      await startServer(
+        17,
+        'max_logical_replication_workers = 20\nmax_worker_processes = 24\nmax_replication_slots = 20',
+      ),
+    ];
+    const COLUMNS = {
+      plain_json: ['json', `'{}'`],
+      domain_array: ['document[]', `'{1}'`],
+      composite: ['place', `'("(1,1)")'`],
+      box_with_equals_sign: ['box', `'(1,1),(0,0)'`],
+      plain_xml: ['xml', `'a'`],
+      json_with_key: ['json, PRIMARY KEY (id)', `'{}'`],
+      plain_jsonb: ['jsonb', `'{}'`],
+      varchar_array: ['varchar[]', `'{a}'`],
+      hash_only: ['xid', `'1'`],
+    };
+    const tables = Object.keys(COLUMNS);
+    const each = (statement) => tables.map((table) => statement(table, ...COLUMNS[table])).join('\n');
+    for (const server of [blue, green]) {
+      await server.sql(`CREATE DOMAIN document AS json; CREATE TYPE place AS (at point);
+        ${each((table, type, value) => `CREATE TABLE ${table} (id int, a ${type}); ALTER TABLE ${table} REPLICA IDENTITY FULL; INSERT INTO ${table} VALUES (1, ${value});`)}`);
+    }
+    await blue.sql(each((table) => `CREATE PUBLICATION ${table} FOR TABLE ${table};`));
+    await green.sql(
+      each(
+        (table) =>
+          `CREATE SUBSCRIPTION ${table} CONNECTION 'host=${blue.folder} user=rdsadmin dbname=postgres' PUBLICATION ${table} WITH (copy_data = false, disable_on_error);`,
+      ),
+    );
+    await blue.sql(each((table) => `UPDATE ${table} SET id = 2;`));
+    const stalled = 'SELECT subname FROM pg_subscription WHERE NOT subenabled';
+    const settled = `SELECT count(*) FROM (${stalled} ${each((table) => `UNION SELECT '${table}' FROM ${table} WHERE id = 2`)}) AS settled`;
+    while ((await green.sql(settled)) !== `${tables.length}`) await setTimeout(200);
+
+    // As before a switchover, the slots and publications that feed green are no findings.
+    const check = () => blue.task('precheck', { ROLLOUT_TO_VERSION: '17', ROLLOUT_STAGE: 'before-switchover' });
+    const names = (await green.sql(`${stalled} ORDER BY 1`)).split('\n');
+    expect(names).toHaveLength(5);
+    expect((await check()).problems).toEqual(
+      containing(...names.map((name) => `public.${name} has REPLICA IDENTITY FULL`)),
+    );
+    await blue.sql('CREATE TABLE added (payload json)');
+    expect((await check()).problems[0]).toMatch(/public.added has no replica identity(?!.*FULL).*payload \(json\)/);
+  });
+
+  test('before a trial, finds the subscriptions and jobs that the copy would run, and those that it cannot see', async () => {
+    const server = await startServer(13);
+    const check = () => server.task('precheck', { ROLLOUT_TO_VERSION: '17', ROLLOUT_STAGE: 'before-trial' });
+    // conda-forge has no pg_cron, so another extension takes its name, with a table like its own.
+    await server.sql(`CREATE TABLE not_its_business (a regproc);
+      CREATE SUBSCRIPTION feed CONNECTION 'host=${server.folder} dbname=none' PUBLICATION p WITH (connect = false);
+      CREATE EXTENSION tcn; UPDATE pg_extension SET extname = 'pg_cron' WHERE extname = 'tcn';
+      CREATE SCHEMA cron AUTHORIZATION master; CREATE TABLE cron.job AS SELECT false AS active; GRANT SELECT ON cron.job TO master`);
+    expect(await check()).toMatchObject({ code: 0 });
+
+    await server.sql('ALTER SUBSCRIPTION feed ENABLE; INSERT INTO cron.job VALUES (true)');
+    const { problems, lines } = await check();
+    expect([problems, lines.at(-1)]).toEqual([
+      containing('pg_cron has 1 active', 'subscription feed'),
+      expect.stringContaining('accept copy-runs-jobs'),
+    ]);
+    await server.sql('ALTER SUBSCRIPTION feed DISABLE; ALTER TABLE cron.job ENABLE ROW LEVEL SECURITY');
+    expect((await check()).problems).toEqual(containing('cannot read all of it'));
+  });
+
+  test('on Aurora 17, a logical slot that has been read to its end is kept', async () => {
+    const server = await startServer(17);
+    await server.sql(`CREATE FUNCTION aurora_version() RETURNS text RETURN '17.4.0';
+      SELECT pg_create_logical_replication_slot('feed', 'test_decoding')`);
+    const check = () => server.task('precheck', { ROLLOUT_TO_VERSION: '18' });
+
+    expect(await check()).toMatchObject({
+      code: 0,
+      lines: expect.arrayContaining(containing('rds.logical_replication')),
+    });
+    await server.sql('CREATE TABLE unread ()');
+    expect((await check()).problems).toEqual(containing('has no consumer'));
+  });
+});
+
+test('update-extensions updates what a master user that is no superuser owns', async () => {
+  const server = await startServer(17);
+  await server.sql('CREATE DATABASE app OWNER master');
+  await server.sql(
+    "SET ROLE master; CREATE EXTENSION hstore VERSION '1.4'; CREATE EXTENSION citext VERSION '1.4'",
+    'app',
+  );
+
+  const { code, lines } = await server.task('update-extensions');
+
+  expect([code, lines.slice(0, 2)]).toEqual([0, containing('citext 1.4 was updated', 'hstore 1.4 was updated')]);
+  expect(
+    await server.sql('SELECT name FROM pg_available_extensions WHERE installed_version <> default_version', 'app'),
+  ).toBe('');
 });
 
 describe.each([
@@ -128,10 +227,13 @@ describe.each([
       CREATE TABLE later AS SELECT 1 AS a;
       CREATE COLLATION old (provider = icu, locale = 'en'); CREATE TABLE words AS SELECT 'a' COLLATE old AS a; CREATE INDEX sorted ON words (a);
       RESET ROLE; UPDATE pg_collation SET collversion = '1' WHERE collname = 'old';`);
-    await target.sql('CREATE TABLE foreign_owned AS SELECT 1 AS a');
+    await target.sql('CREATE TABLE foreign_owned AS SELECT 1 AS a; CREATE TABLE its_twin AS SELECT 1 AS a');
     const failed = await target.task('analyze');
     expect(failed.problems).toEqual(
-      containing('ANALYZE public.indexed: function bottom', 'public.foreign_owned was skipped'),
+      containing(
+        'ANALYZE public.indexed: function bottom',
+        '2 table(s) of rdsadmin were skipped, such as public.foreign_owned',
+      ),
     );
     expect(failed.lines).toContainEqual(
       expect.stringContaining('REINDEX INDEX CONCURRENTLY public.sorted, then ALTER COLLATION public.'),
@@ -151,7 +253,7 @@ describe.each([
     expect((await update()).problems).toEqual(containing('view slow depends on view pg_stat_statements'));
     expect(await outdated()).toBe('pg_stat_statements');
     await inApp('DROP VIEW slow');
-    expect([(await update()).code, await outdated(), (await update()).lines.length]).toEqual([0, '', 1]);
+    expect([(await update()).code, await outdated(), (await update()).lines.length]).toEqual([0, '', 2]);
   });
 });
 

@@ -76,8 +76,10 @@ async function newServer(major) {
 }
 
 /** A running server whose master user, as on RDS, is not a superuser. */
-export async function startServer(major) {
-  const server = await (await newServer(major)).start();
+export async function startServer(major, settings = '') {
+  const server = await newServer(major);
+  appendFileSync(join(server.data, 'postgresql.conf'), settings);
+  await server.start();
   await server.sql('CREATE ROLE master LOGIN CREATEDB CREATEROLE');
   return server;
 }

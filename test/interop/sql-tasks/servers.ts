@@ -1,7 +1,7 @@
 // Real database servers of each major, on sockets in a temporary folder.
 import { chownSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { sqlScript } from '../../../lib/files/sql-scripts';
+import { containerScript } from '../../../lib/files/sql-scripts';
 import { scratch } from '../../files/scratch';
 import { run, toolsPrefix } from '../../support/programs';
 
@@ -28,7 +28,7 @@ export async function succeed(file, args, options) {
 
 /** Runs a ready-made task's script as its container would, with nothing on PATH but the folder of the client. */
 export async function runTask(dialect, name, env) {
-  const { code, stdout, stderr } = await run('/bin/sh', ['-c', sqlScript(dialect, name)], { env });
+  const { code, stdout, stderr } = await run('/bin/sh', ['-c', containerScript(dialect, name)], { env });
   const lines = stdout.trimEnd().split('\n');
   return { code, lines, stderr, problems: lines.filter((line) => /^(Blocks|Failed):/.test(line)) };
 }

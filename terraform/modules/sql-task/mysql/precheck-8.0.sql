@@ -1,4 +1,5 @@
 -- What MySQL 8.0 refuses, as far as SQL on 5.7 can see it.
+SET SESSION show_old_temporals = 1;
 SELECT DISTINCT REPLACE(CONCAT(level, ': ', object, ' ', problem), '\n', ' ') FROM (
   SELECT 'Blocks' AS level, CONCAT('table ', table_schema, '.', table_name) AS object,
     CONCAT('is partitioned on ', engine, '. Convert it to InnoDB, or remove the partitioning.') AS problem
@@ -31,6 +32,13 @@ SELECT DISTINCT REPLACE(CONCAT(level, ': ', object, ' ', problem), '\n', ' ') FR
   SELECT 'Blocks', CONCAT('foreign key ', id), 'has a name of more than 64 characters. Create it again with a shorter one.'
   FROM information_schema.innodb_sys_foreign WHERE CHAR_LENGTH(SUBSTRING(id, LOCATE('/', id) + 1)) > 64
   UNION ALL
+  SELECT 'Blocks', CONCAT('foreign key ', constraint_schema, '.', constraint_name), 'has a name that differs from another''s only in accents or case. Create it again with a new name.'
+  FROM information_schema.referential_constraints GROUP BY BINARY constraint_schema, constraint_name HAVING COUNT(*) > 1
+  UNION ALL
+  SELECT 'Blocks', CONCAT('table ', table_schema, '.', table_name), 'has a column in the temporal format of MySQL 5.5. Rebuild it with ALTER TABLE and FORCE.'
+  FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
+  WHERE table_type = 'BASE TABLE' AND data_type IN ('time', 'datetime', 'timestamp') AND column_type LIKE '%5.5 binary format%'
+  UNION ALL
   SELECT 'Blocks', CONCAT('trigger ', trigger_schema, '.', trigger_name), 'has no definer, or shares its name with another. Drop it, and create it again.'
   FROM information_schema.triggers GROUP BY BINARY trigger_schema, trigger_name HAVING COUNT(*) > 1 OR MIN(definer) = ''
   UNION ALL
@@ -38,34 +46,18 @@ SELECT DISTINCT REPLACE(CONCAT(level, ': ', object, ' ', problem), '\n', ' ') FR
   FROM information_schema.events WHERE definer = ''
   UNION ALL
   SELECT 'Blocks', CONCAT('index ', index_name, ' of ', table_schema, '.', table_name),
-    IF(bytes > 767 AND row_format IN ('Compact', 'Redundant'), 'takes more than 767 bytes of a column. Give the table ROW_FORMAT = DYNAMIC.',
-      'has a prefix that its column''s type does not allow. Drop it, or shorten the prefix to 255 bytes.')
+    CASE WHEN is_spatial THEN 'is a B-tree on a spatial column. Drop it, or make it a SPATIAL index.'
+      WHEN bytes > 255 AND data_type IN ('tinytext', 'tinyblob') THEN 'has a prefix that is longer than its column. Shorten it to 255 bytes.'
+      ELSE 'takes more than 767 bytes of a column. Give the table ROW_FORMAT = DYNAMIC.' END
   FROM (
-    SELECT table_schema, table_name, index_name, row_format, data_type, sub_part,
+    SELECT table_schema, table_name, index_name, engine, row_format, data_type, data_type REGEXP 'geom|point|linestring|polygon' AS is_spatial,
       COALESCE(sub_part, character_maximum_length) * COALESCE(maxlen, 1) AS bytes
     FROM information_schema.statistics JOIN information_schema.columns USING (table_schema, table_name, column_name)
       JOIN information_schema.tables USING (table_schema, table_name) LEFT JOIN information_schema.character_sets USING (character_set_name)
-    WHERE index_type = 'BTREE' AND engine = 'InnoDB' AND data_type NOT IN ('enum', 'set')
+    WHERE index_type = 'BTREE' AND data_type NOT IN ('enum', 'set')
   ) AS part
-  WHERE bytes > 767 AND row_format IN ('Compact', 'Redundant') OR bytes > 255 AND data_type IN ('tinytext', 'tinyblob')
-    OR sub_part IS NOT NULL AND data_type REGEXP 'geom|point|linestring|polygon'
+  WHERE is_spatial OR engine = 'InnoDB' AND (bytes > 767 AND row_format IN ('Compact', 'Redundant') OR bytes > 255 AND data_type IN ('tinytext', 'tinyblob'))
   UNION ALL
   SELECT 'Warning', CONCAT('session ', id), 'is running DDL, which Aurora refuses during an upgrade. Let it finish.'
   FROM information_schema.processlist WHERE info REGEXP '^[[:space:]]*(alter|create|drop|rename|truncate|optimize)[[:space:]]'
-  UNION ALL
-  -- Only a parser can tell code from comments and strings, so these are warnings.
-  SELECT 'Warning', object, CONCAT('seems to use ', what, '. Rewrite it if so, or RDS refuses the upgrade.')
-  FROM (
-    SELECT CONCAT('routine ', routine_schema, '.', routine_name) AS object, routine_definition AS code FROM information_schema.routines WHERE routine_schema NOT IN ('sys', 'mysql')
-    UNION ALL SELECT CONCAT('view ', table_schema, '.', table_name), view_definition FROM information_schema.views WHERE table_schema <> 'sys'
-    UNION ALL SELECT CONCAT('trigger ', trigger_schema, '.', trigger_name), action_statement FROM information_schema.triggers WHERE trigger_schema <> 'sys'
-    UNION ALL SELECT CONCAT('event ', event_schema, '.', event_name), event_definition FROM information_schema.events
-  ) AS stored_code JOIN (
-    SELECT 'a function that 8.0 removed' AS what, CONCAT('(^|[^a-z0-9_.`])(encode|decode|encrypt|des_(en|de)crypt|password|as(text|binary|wkb|wkt)|glength|',
-      '(geom|geometry|point|line|linestring|poly|polygon)from(text|wkb)|area|buffer|centroid|contains|distance|envelope|intersects|srid|within|x|y)[(]') AS pattern
-    UNION ALL SELECT 'GROUP BY with ASC or DESC', 'group[[:space:]]+by[[:space:]]+([^[:space:],;]+,[[:space:]]*)*[^[:space:],;]+[[:space:]]+(asc|desc)[[:>:]]'
-    UNION ALL SELECT 'the query cache', '[[:<:]](sql_cache|query[[:space:]]+cache)[[:>:]]'
-    UNION ALL SELECT 'a word that 8.0 reserves, without backticks', CONCAT('(^|[^a-z0-9_.`@''"])(cume_dist|dense_rank|empty|except|first_value|grouping|groups|json_table|',
-      'lag|last_value|lateral|lead|nth_value|ntile|over|percent_rank|rank|recursive|row_number|system|window)[[:>:]]')
-  ) AS rule ON code REGEXP pattern
 ) AS finding;

@@ -13,9 +13,9 @@ analyze_fully() {
 SQL
 }
 
-in_each_database analyze_quickly
-# Whatever failed there is tried again, and reported then.
-[ -z "$databases" ] || problems='' problem_count=0
+find_databases 'the server'
+# Whatever fails in the quick pass is tried again in the full one, and reported then.
+(in_each_database analyze_quickly) >/dev/null
 in_each_database analyze_fully
 finish 'Every database has been analyzed.' \
   "The upgrade itself succeeded, but ANALYZE met $problem_count problem(s), so some queries may be slow. Fix them, and run this again."

@@ -1,5 +1,8 @@
 # Needs psql 11 or later, and the PG* variables that reach the primary or the writer as its master user.
-[ -z "$ca_file" ] || export PGSSLROOTCERT="$ca_file" PGSSLMODE=verify-full
+if [ -n "$ca_file" ]; then
+  [ "${PGSSLMODE:-}" = verify-ca ] || PGSSLMODE=verify-full
+  export PGSSLMODE PGSSLROOTCERT="$ca_file"
+fi
 # With SQL_ASCII nothing is converted, so a database's name comes back as the bytes that connect to it.
 export PGCLIENTENCODING=SQL_ASCII PGCONNECT_TIMEOUT="${PGCONNECT_TIMEOUT:-30}" PGDATABASE="${PGDATABASE:-postgres}"
 
@@ -8,7 +11,7 @@ query() {
 }
 
 list_databases() {
-  query <<'SQL'
+  query "$@" <<'SQL'
 #include databases.sql
 SQL
 }
@@ -22,7 +25,17 @@ in_each_database() {
   done
 }
 
-if ! databases=$(list_databases); then
-  databases=''
-  add_problem 'Failed: the databases could not be listed. Check the host, the user and the password.'
-fi
+# Sets $databases. The first argument names the server, and the others go to the client.
+find_databases() {
+  server=$1
+  shift
+  if ! databases=$(list_databases "$@" 2>&1); then
+    report_connection_failure "the databases of $server could not be listed" "$databases"
+    databases=''
+    return
+  fi
+  # A server may also send a warning, such as that the version of a collation has changed.
+  databases=$(printf '%s\n' "$databases" | while IFS= read -r row; do
+    case $row in ('\0'*) printf '%s\n' "$row" ;; esac
+  done)
+}

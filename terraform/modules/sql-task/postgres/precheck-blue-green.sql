@@ -1,6 +1,8 @@
 -- What a blue/green deployment refuses or does not copy. Replication is logical for a major upgrade, and always on Aurora.
 SELECT :'is_major'::boolean OR :'is_aurora' AS is_logical \gset
-\if :whole_server
+\if :green_exists
+-- RDS has made slots and publications of its own by now, so those are not checked.
+\elif :whole_server
 WITH finding AS (
   -- Those named rds_ are taken for the deployment's own.
   SELECT 'Blocks', format('logical replication slot %s is not allowed on blue. Drop it, and create it again after the switchover.', slot_name)
@@ -11,7 +13,7 @@ WITH finding AS (
   WHERE :'is_logical' AND CASE WHEN name IN ('max_replication_slots', 'max_wal_senders', 'max_logical_replication_workers', 'max_worker_processes')
     THEN setting::int < needed END
   UNION ALL
-  SELECT 'Warning', 'until the switchover, DDL on blue ends the replication, and GRANT and REVOKE are not copied. Hold migrations back.' WHERE :'is_logical'
+  SELECT 'Warning', 'until the switchover, DDL on blue ends the replication, and so may GRANT and REVOKE. Hold migrations back.' WHERE :'is_logical'
 ) :report;
 \else
 WITH finding AS (
@@ -20,17 +22,37 @@ WITH finding AS (
     SELECT 'subscription', subname FROM pg_subscription JOIN pg_database d ON d.oid = subdbid AND datname = current_database()) AS own(kind, name)
   WHERE name !~ '^rds_'
 ) :report;
-\if :is_logical
-WITH relation AS (
-  SELECT oid, relkind, relpersistence, relreplident, relispartition FROM pg_class
+\endif
+
+SELECT :'is_logical'::boolean AND NOT :'whole_server'::boolean AS checks_tables \gset
+\if :checks_tables
+-- Without a key, green finds a row by comparing all its columns, each with its type's default B-tree or hash class.
+WITH RECURSIVE part AS (
+  SELECT typbasetype AS inner_type, oid AS outer_type FROM pg_type WHERE typtype = 'd'
+  UNION ALL SELECT typelem, oid FROM pg_type WHERE typtype = 'b' AND typlen = -1 AND typelem <> 0
+  UNION ALL SELECT atttypid, reltype FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE NOT attisdropped AND attnum > 0
+), without_equality AS (
+  SELECT t.oid FROM pg_type t WHERE typtype = 'b' AND NOT (typlen = -1 AND typelem <> 0) AND NOT EXISTS (
+    SELECT FROM pg_opclass JOIN pg_am a ON a.oid = opcmethod WHERE opcdefault AND amname IN ('btree', 'hash') AND (opcintype = t.oid
+      OR opcintype IN (SELECT casttarget FROM pg_cast WHERE castsource = t.oid AND castmethod = 'b' AND castcontext = 'i')))
+  UNION SELECT outer_type FROM without_equality w JOIN part ON inner_type = w.oid
+), incomparable AS (
+  SELECT attrelid, string_agg(format('%I (%s)', attname, atttypid::regtype), ', ' ORDER BY attnum) AS columns
+  FROM pg_attribute a JOIN without_equality w ON w.oid = atttypid
+  WHERE attrelid >= 16384 AND attnum > 0 AND NOT attisdropped AND coalesce(to_jsonb(a) ->> 'attgenerated', '') = '' GROUP BY attrelid
+), relation AS (
+  SELECT oid, relkind, relpersistence, relreplident, relispartition, columns, relkind = 'r' AND relpersistence = 'p' AND NOT EXISTS (
+      SELECT FROM pg_index WHERE indrelid = c.oid AND indisvalid AND indimmediate
+        AND CASE relreplident WHEN 'i' THEN indisreplident WHEN 'n' THEN false ELSE indisprimary END) AS lacks_key
+  FROM pg_class c LEFT JOIN incomparable ON attrelid = oid
   WHERE oid >= 16384 AND relpersistence <> 't' AND relnamespace::regnamespace::text <> 'information_schema'
 ), finding AS (
-  SELECT level, format(problem, r.oid::regclass)
+  SELECT level, format(problem, r.oid::regclass, columns)
   FROM relation r, LATERAL (VALUES
-    (relkind = 'r' AND relpersistence = 'p' AND relreplident <> 'f' AND NOT EXISTS (
-        SELECT FROM pg_index WHERE indrelid = r.oid AND indisvalid AND indimmediate
-          AND CASE relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END),
-      'Blocks', 'table %s has no replica identity, so UPDATE and DELETE on it would fail in production. Add a primary key, or set REPLICA IDENTITY FULL.'),
+    (lacks_key AND relreplident <> 'f', 'Blocks', 'table %s has no replica identity, so UPDATE and DELETE on it would fail in production. Identify its rows by a primary key'
+      || CASE WHEN columns IS NULL THEN ', or set REPLICA IDENTITY FULL.' ELSE ', since whole rows cannot be compared: there is no equality for %s.' END),
+    (lacks_key AND relreplident = 'f' AND columns IS NOT NULL, 'Blocks',
+      'table %s has REPLICA IDENTITY FULL, but there is no equality for %s, so the first UPDATE or DELETE would stall the replication. Add a primary key.'),
     (relkind = 'r' AND relpersistence = 'u', 'Warning', 'table %s is unlogged, so its rows do not reach green. Give it SET LOGGED if they matter.'),
     (relkind = 'm', 'Warning', 'materialized view %s stays stale on green, and on Aurora a refresh ends the replication. Refresh it only after the switchover.'),
     (relkind = 'p' AND NOT relispartition, 'Warning', 'table %s is partitioned, and a new partition ends the replication. Create those that it will need first.')
@@ -51,5 +73,4 @@ WITH relation AS (
     ('pgaudit', 'Warning', 'in shared_preload_libraries on both blue and green')
   ) AS hazard(name, level, rule) ON name = extname
 ) :report;
-\endif
 \endif

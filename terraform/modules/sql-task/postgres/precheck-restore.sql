@@ -104,8 +104,10 @@ BEGIN
       PERFORM fmgr_sql_validator((used ->> 0)::oid);
     EXCEPTION WHEN OTHERS THEN
       findings := findings || jsonb_build_object('level', CASE SQLSTATE WHEN '42501' THEN 'Warning' ELSE 'Blocks' END, 'message',
-        format('%s calls %s, which fails without a search_path: %s. Name the schemas in its body, or give it SET search_path.',
-          used ->> 1, (used ->> 0)::oid::regprocedure, SQLERRM));
+        format('%s calls %s, which fails without a search_path: %s. %s', used ->> 1, (used ->> 0)::oid::regprocedure, SQLERRM, coalesce(
+          (SELECT format('That function belongs to extension %I. Update the extension if that helps, or drop what calls the function until after the upgrade.', extname)
+            FROM pg_depend JOIN pg_extension x ON x.oid = refobjid WHERE (classid, objid, deptype) = ('pg_proc'::regclass, (used ->> 0)::oid, 'e')),
+          'Name the schemas in its body, or give it SET search_path.')));
     END;
   END LOOP;
   PERFORM set_config('rollout.findings', findings::text, false);

@@ -41,13 +41,13 @@ WITH finding AS (
   WHERE (setrole, setdatabase) <> (0, 0) AND rolname IS DISTINCT FROM 'rdsadmin' AND coalesce(datname, '') NOT IN ('rdsadmin', 'template0')
 ) :report;
 
--- Before 17, pg_upgrade silently loses a logical slot, and so RDS refuses it. Aurora always does.
+-- Before 17, pg_upgrade silently loses a logical slot, and so RDS and Aurora refuse it.
 WITH finding AS (
   SELECT CASE WHEN problem IS NULL THEN 'Warning' ELSE 'Blocks' END,
     format('logical replication slot %s of database %I %s', slot_name, database, coalesce(problem,
-      'is kept only if its consumer has read everything, and the new parameter group allows it. Stop writes first.'))
+      'is kept only if its consumer has read everything, and the new parameter group sets rds.logical_replication to 1. Otherwise the upgrade fails during the outage. Stop writes first.'))
   FROM pg_replication_slots s, LATERAL (SELECT CASE
-    WHEN :major < 17 OR :'is_aurora' THEN 'cannot be kept. Let its consumer finish, then drop it with pg_drop_replication_slot.'
+    WHEN :major < 17 THEN 'cannot be kept. Let its consumer finish, then drop it with pg_drop_replication_slot.'
     WHEN to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL THEN 'is invalid. Drop it with pg_drop_replication_slot.'
     WHEN NOT active AND age(catalog_xmin) > 0 THEN 'has no consumer, and has not read the latest transactions. Start its consumer, or drop it.'
   END) AS why(problem)

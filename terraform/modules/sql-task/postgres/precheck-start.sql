@@ -1,9 +1,10 @@
--- The precheck takes the psql variables target and source (majors; 0 if unknown), strategy and whole_server.
+-- The precheck takes the psql variables target and source (majors; 0 if unknown), strategy, stage and whole_server.
 SET default_transaction_read_only = on;
 SET lock_timeout = '1min';
 
 SELECT :target > :major AND :major >= 11 AS is_major,
   :'strategy' = 'blue-green' AS is_blue_green,
+  :'stage' = 'before-switchover' AS green_exists,
   EXISTS (SELECT FROM pg_proc WHERE proname = 'aurora_version') AS is_aurora,
   -- Follows a setting's "name=value", and gives the reason why the target refuses it, if it does.
   $$SELECT reason FROM (VALUES

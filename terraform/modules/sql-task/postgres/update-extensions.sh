@@ -5,6 +5,7 @@ update_extensions() {
 SQL
 }
 
+find_databases 'the server'
 in_each_database update_extensions
 finish 'No extension is left to update, apart from any named in a warning.' \
   "The upgrade itself succeeded, but updating the extensions met $problem_count problem(s). Fix them, and run this again."

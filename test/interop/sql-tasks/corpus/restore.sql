@@ -153,3 +153,7 @@ CREATE EXTENSION pg_stat_statements;
 RESET ROLE;
 REASSIGN OWNED BY installer TO rdsadmin;
 DROP ROLE installer;
+--- an index on a function of an extension that needs a search_path | breaks: any | until: 15 | names: belongs to extension earthdistance
+CREATE EXTENSION earthdistance CASCADE;
+CREATE TABLE depot (north float8, east float8);
+CREATE INDEX ON depot USING gist (ll_to_earth(north, east));
