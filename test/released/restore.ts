@@ -7,10 +7,10 @@ import { Execution } from '../../lib/rehearsal/step-functions/execution';
 import { REGION } from '../support/estates';
 import { callTable } from '../support/workflow';
 
-/** Puts a stage of this version where the first release left off: its calls are made again, at their times. */
-export async function restore(stage, situation) {
-  const recording = JSON.parse(readFileSync(join(__dirname, 'halfway.json'), 'utf8'))[situation];
-  const { at, calls, items, taskArns, execution: ended, latestStep } = recording;
+/** Puts a stage of this version where a release left off: its calls are made again, at their times. */
+export async function restore(stage, release, situation) {
+  const recording = JSON.parse(readFileSync(join(__dirname, `halfway-${release}.json`), 'utf8'))[situation];
+  const { at, calls, items, taskArns, executions } = recording;
   const runUntil = (seconds) => stage.time.runFor(seconds - stage.time.secondsAt(stage.time.now));
 
   const server = await serve(stage.model);
@@ -36,8 +36,5 @@ export async function restore(stage, situation) {
   );
   for (const Item of JSON.parse(stored)) await callTable(stage, 'PutItem', { Item });
 
-  const execution = Object.assign(new Execution(), ended);
-  if (latestStep) execution.record(latestStep);
-  stage.engine.executions.set(execution.arn, execution);
-  return execution;
+  for (const ended of executions) stage.engine.executions.set(ended.arn, Object.assign(new Execution(), ended));
 }

@@ -1,5 +1,8 @@
-// Where the first release is stopped for a recording. record.ts runs these; the tests pick up from there.
+// Where each release is stopped for a recording. record.ts runs these; the tests pick up from there.
+import { INSTANCE, MAJOR as TRIAL, trialEstate } from '../features/trial/estates';
+import { blueGreenCase } from '../support/blue-green';
 import { estateOf, groups, PAIR, WITH_TASKS } from '../support/estates';
+import { devThenProd, fleetEstate, tagged } from '../support/fleets';
 
 const MINOR = { database: 'app', targetVersion: '16.15', ...WITH_TASKS };
 const MAJOR = {
@@ -20,8 +23,8 @@ const ON_OWN_GROUPS = estateOf(
   FAMILIES,
 );
 
-/** It is aborted just after the change `until`, or else runs until it ends or waits for approval. */
-export const SITUATIONS = {
+/** Every execution is aborted just after the change that matches `until`. Without it, the rollout runs until it ends or waits for approval. */
+const IN_PLACE = {
   'upgrading a replica': { estate: estateOf(PAIR), request: MINOR, until: 'read@16.15' },
   'taking the snapshot': { estate: ON_OWN_GROUPS, request: MAJOR, until: 'snapshot app' },
   'in a major, with groups to attach': { estate: ON_OWN_GROUPS, request: MAJOR, until: 'app@17.11' },
@@ -53,4 +56,21 @@ export const SITUATIONS = {
   },
   finished: { estate: estateOf(PAIR), request: MINOR },
   'awaiting approval': { estate: estateOf(PAIR), request: { ...MINOR, approval: { before: 'primary' } } },
+};
+
+const GREEN = blueGreenCase({ id: 'app', replicas: [{ id: 'read', group: 'other' }] });
+const FLEET = { estate: fleetEstate([tagged('dev-a'), tagged('prod-a')]), request: devThenProd() };
+
+export const RELEASES = {
+  '4574e27': IN_PLACE,
+  '8f97dfc': {
+    ...IN_PLACE,
+    'making green': { ...GREEN, until: 'create green' },
+    'rebooting green': { ...GREEN, until: 'reboot read-green' },
+    'switching over': { ...GREEN, until: 'switchover green' },
+    'switched over': GREEN,
+    "upgrading a trial's copy": { estate: trialEstate(INSTANCE), request: TRIAL, until: '@17.11' },
+    "in a fleet's first ring": { ...FLEET, until: 'dev-a@' },
+    "in a fleet's last ring": { ...FLEET, until: 'prod-a@' },
+  },
 };

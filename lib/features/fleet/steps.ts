@@ -57,7 +57,8 @@ const finishFleet = defineLastStep(async (step: Step<Chosen>) => {
     ...progress,
     rings: results,
     // Starting a tree's rollout changes nothing by itself, so a fleet's outcome is that of its trees.
-    outcome: upgraded + failed > 0 ? 'changed' : 'unchanged',
+    // After a redrive the trees are chosen anew, and only the journal knows that this execution started some.
+    outcome: upgraded + failed > 0 || (attempt.redrives > 0 && progress.hasChanged) ? 'changed' : 'unchanged',
     summary: summaryOfEnd(results),
   });
 });
