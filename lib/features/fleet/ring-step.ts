@@ -1,3 +1,6 @@
+import { orRefusal } from '../../aws/call-error';
+import type { Journal } from '../../core/journal';
+import type { Change } from '../../workflow/change';
 import { startExecution } from '../../aws/executions';
 import { publish } from '../../aws/topic';
 import { executionArnOf, executionLink, stateMachineArnOf } from '../../core/arn';
@@ -119,6 +122,32 @@ async function endRing(step: Step<Chosen>, ring: Ring, fleet: Fleet, records: re
   };
 }
 
+/** One change starts all the trees that have room, so that the journal is not written twice for each. */
+function startOfTrees(
+  ring: Ring,
+  launches: readonly Launch[],
+  records: readonly TreeRecord[],
+  fleetExecution: string,
+): Omit<Change, 'disrupts'> {
+  return {
+    kind: 'start-trees',
+    target: ring.name,
+    describe: `start the rollouts of ring ${ring.name}`,
+    service: 'Step Functions',
+    call: async () => {
+      for (const [index, { treeId, execution }] of launches.entries()) {
+        const record = records.find((one) => one.treeId === treeId);
+        if (!record) continue;
+        const started = startExecution(execution, treeRequestOf(ring, record, fleetExecution));
+        // Once a tree has started, the change counts as taken. A later tree that is refused is started at the next poll.
+        await (index === 0 ? started : orRefusal(started));
+      }
+    },
+    busyCodes: /ExecutionLimitExceeded/,
+    failsWith: 'AwsCallRefused',
+  };
+}
+
 /** Records the trees that have ended, and starts others in their places. */
 async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconfirmed }: Launches): Promise<Outcome> {
   const { state, table, attempt, now } = step;
@@ -144,37 +173,25 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   const held = await step.journal();
   const journal = held.current.fleet ?? emptyFleetJournal();
   const elsewhere = journal.inFlight.filter((launch) => launch.ring !== ring.index);
-  const bakes = isUnderWay ? { ...journal.bakes, ...passedBakes } : journal.bakes;
-  if (inFlight.length > 0 || ended.size > 0) await adopt(step, { kind: 'start-trees', target: ring.name });
+  const journalWith = (ofRing: readonly Launch[]): Partial<Journal> => {
+    const bakes = ofRing.length + ended.size > 0 ? { ...journal.bakes, ...passedBakes } : journal.bakes;
+    return { fleet: { ...journal, inFlight: [...elsewhere, ...ofRing], bakes } };
+  };
+  if (inFlight.length > unconfirmed.length || ended.size > 0) await adopt(step, { kind: 'start-trees', target: ring.name });
+  await held.update(journalWith(inFlight));
+  recordRing(step, ring, ringResultOf(ring, records, inFlight));
   const toStart = [...unconfirmed, ...launches];
-  // The journal keeps the launches even if the call is refused, since the trees before the refusal have started.
-  await held.update({ fleet: { ...journal, inFlight: [...elsewhere, ...running], bakes } });
-  if (hasFailed && !stop && inFlight.length > 0) await table.requestStop(attempt, `the failure of ring ${ring.name}`);
-  // A rollout to another version than the request has now is left to stop, and the tree is then started anew.
-  for (const { execution, isAdopted, treeId, to } of inFlight)
-    if (isAdopted && records.some((record) => record.treeId === treeId && record.to === to))
-      await table.writeAdoptingFleet(execution, attempt.execution);
-  const result = ringResultOf(ring, records, running);
-  recordRing(step, ring, result);
   const wait =
     toStart.length > 0 &&
     (await send(step, {
-      kind: 'start-trees',
-      target: ring.name,
-      describe: `start the rollouts of ring ${ring.name}`,
-      service: 'Step Functions',
+      ...startOfTrees(ring, toStart, records, attempt.execution),
+      records: journalWith(running),
       // A launch that is already recorded may be running, and starting it again is how the fleet finds out.
       isOwed: launches.length === 0,
-      call: async () => {
-        for (const { treeId, execution } of toStart) {
-          const record = records.find((one) => one.treeId === treeId);
-          if (record) await startExecution(execution, treeRequestOf(ring, record, attempt.execution));
-        }
-      },
-      busyCodes: /ExecutionLimitExceeded/,
-      failsWith: 'AwsCallRefused',
     }));
   if (wait) return { ...wait, adds: {} };
+  const result = ringResultOf(ring, records, running);
+  recordRing(step, ring, result);
 
   const own = { settledAt: lastSettledAt(records), rounds: roundsLeft(ring, records) };
   const rings = state.fleet.rings.map((one, index) => (index === ring.index ? { ...one, ...own } : one));

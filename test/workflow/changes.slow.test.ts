@@ -1,0 +1,152 @@
+// Every kind of change, against everything that can go wrong with its call.
+import { CHANGE_KINDS } from '../../lib/core/sent-changes';
+import { carrying, POSTGRES_GROUPS } from '../features/parameters/estates';
+import { AURORA, AURORA_MAJOR, INSTANCE, MAJOR, trialEstate, untilIdle } from '../features/trial/estates';
+import { blueGreenCase, IN_OPTION_GROUP } from '../support/blue-green';
+import { ECS, estateOf, groups, TASKS } from '../support/estates';
+import { fleetEstate, tagged } from '../support/fleets';
+import { endingOf, putItem, stageOf, versionsIn } from '../support/workflow';
+
+const HALF_AN_HOUR = 1800;
+
+const minor = { estate: estateOf({ id: 'app' }), request: { database: 'app', targetVersion: '16.15' } };
+const major = {
+  estate: estateOf(
+    { id: 'app', replicas: [{ id: 'read', group: 'read-16' }] },
+    {},
+    groups({ 'read-17': 'postgres17' }),
+  ),
+  request: { database: 'app', targetVersion: '17', allowMajor: true, parameterGroups: { 'read-16': 'read-17' } },
+};
+const newGroup = { estate: estateOf({ id: 'app', group: 'app-16' }, {}, POSTGRES_GROUPS), request: carrying('17') };
+const green = blueGreenCase(
+  { id: 'app', fields: { DeletionProtection: true }, replicas: [{ id: 'read', group: 'other' }] },
+  { losesDeletionProtection: true },
+);
+const oldGreen = blueGreenCase({ id: 'app', engine: 'mariadb', fields: IN_OPTION_GROUP });
+const trial = { estate: trialEstate(INSTANCE), request: MAJOR };
+const clone = { estate: trialEstate(AURORA), request: AURORA_MAJOR };
+const deploy = { estate: estateOf({ id: 'app' }), request: { database: 'app', ecs: ECS, tasks: [TASKS[1]] } };
+const fleet = {
+  estate: fleetEstate([tagged('dev-a')]),
+  request: { targetVersion: '16.15', rings: [{ name: 'dev', tags: { env: 'dev' } }] },
+};
+
+/**
+ * For each kind: a rollout that makes it, its call's action, and the error of a refusal. `has` is a field of the call's
+ * input, `busy` the service's word for "not now", and `isFirst` says that the rollout changes nothing before it.
+ */
+const KINDS = {
+  upgrade: [minor, 'rds:ModifyDBInstance', 'UpgradeFailed', { isFirst: true }],
+  'attach-group': [major, 'rds:ModifyDBInstance', 'UpgradeFailed', { has: 'DBParameterGroupName' }],
+  reboot: [major, 'rds:RebootDBInstance', 'UpgradeFailed'],
+  snapshot: [major, 'rds:CreateDBSnapshot', 'SnapshotFailed', { isFirst: true }],
+  'create-group': [newGroup, 'rds:CreateDBParameterGroup', 'ParameterGroupFailed', { isFirst: true }],
+  'fill-group': [
+    newGroup,
+    'rds:ModifyDBParameterGroup',
+    'ParameterGroupFailed',
+    { busy: 'InvalidDBParameterGroupState' },
+  ],
+  'tag-group': [newGroup, 'rds:AddTagsToResource', 'ParameterGroupFailed'],
+  'create-green': [green, 'rds:CreateBlueGreenDeployment', 'BlueGreenFailed', { isFirst: true }],
+  'upgrade-green': [oldGreen, 'rds:ModifyDBInstance', 'BlueGreenFailed', { has: 'EngineVersion' }],
+  'attach-group-green': [green, 'rds:ModifyDBInstance', 'BlueGreenFailed', { has: 'DBParameterGroupName' }],
+  'reboot-green': [green, 'rds:RebootDBInstance', 'BlueGreenFailed'],
+  switchover: [
+    green,
+    'rds:SwitchoverBlueGreenDeployment',
+    'SwitchoverFailed',
+    { busy: 'InvalidBlueGreenDeploymentStateFault' },
+  ],
+  // The switchover has worked by then, so a stop does not hold the call.
+  protect: [green, 'rds:ModifyDBInstance', 'SwitchoverFailed', { has: 'DeletionProtection', isOwed: true }],
+  restore: [trial, 'rds:RestoreDBInstanceToPointInTime', 'RestoreFailed', { isFirst: true }],
+  'add-instance': [clone, 'rds:CreateDBInstance', 'RestoreFailed'],
+  // A state machine of its own deletes the copy, after the trial has ended, and goes on trying for three days.
+  'delete-copy': [trial, 'rds:DeleteDBInstance', 'TrialCopyRemains', { isOwed: true, limit: 80 * 3600 }],
+  'launch-task': [deploy, 'ecs:RunTask', 'TaskFailed', { busy: 'AGENT', isFirst: true }],
+  'start-trees': [fleet, 'states:StartExecution', 'AwsCallRefused', { busy: 'ExecutionLimitExceeded', isFirst: true }],
+};
+
+test('the table has every kind of change', () => {
+  expect(Object.keys(KINDS)).toEqual([...CHANGE_KINDS]);
+});
+
+describe.each(Object.entries(KINDS))('%s', (kind, [{ estate, request }, action, error, options = {}]) => {
+  const { has, busy = 'InvalidDBInstanceState', isFirst = false, isOwed = false, limit = HALF_AN_HOUR } = options;
+  const isDeletion = kind === 'delete-copy';
+  const isTheCall = (call) => call.action === action && (!has || has in call.input);
+
+  /** Runs the rollout to its end. `spoil` is asked before each call of this kind, with the number of that call. */
+  async function runWith(spoil) {
+    const stage = await stageOf(estate);
+    const rollout = stage.start(request);
+    const sender = () => (isDeletion ? [...stage.engine.executions.values()].find((one) => one !== rollout) : rollout);
+    const calls = [];
+    stage.model.intercept = (call) => (isTheCall(call) ? spoil(calls.push(call), stage, rollout, sender()) : undefined);
+    await untilIdle(stage);
+    const taken = () => calls.filter((call) => !call.error);
+    const secondsAfterFirstCall = stage.time.secondsAt(sender().stoppedAt) - calls[0].at;
+    return { stage, rollout, sender: sender(), calls, taken, secondsAfterFirstCall, ...endingOf(sender()) };
+  }
+
+  function expectRefusalIn({ error: ended, cause }, code) {
+    expect(ended).toBe(error);
+    expect(cause).toContain(code);
+    expect(/changed nothing/.test(cause)).toBe(isFirst);
+  }
+
+  function expectFinished({ stage, rollout, taken }) {
+    const { cause, result } = endingOf(rollout);
+    expect([cause, result.outcome]).toEqual([undefined, request.trial ? 'trial' : 'changed']);
+    expect(taken().length).toBeGreaterThan(0);
+    // The model lists each piece of work that it began, so a change that was made twice shows twice.
+    const begun = stage.model.activity().map(({ kind: work, name }) => `${work} ${name}`);
+    expect(begun).toEqual([...new Set(begun)]);
+    if (request.trial) expect(Object.keys(versionsIn(stage)).filter((id) => id.includes('trial'))).toEqual([]);
+  }
+
+  test("busy for ever: it gives up in time, in the service's own words", async () => {
+    const run = await runWith(() => ({ error: busy }));
+
+    expectRefusalIn(run, busy);
+    expect(run.calls.length).toBeGreaterThan(3);
+    expect(run.secondsAfterFirstCall).toBeLessThanOrEqual(limit);
+  });
+
+  test("refused: it fails in the service's own words", async () => {
+    const run = await runWith(() => ({ error: 'InvalidParameterCombination' }));
+
+    expectRefusalIn(run, 'InvalidParameterCombination');
+    expect(run.calls.length > 1).toBe(isDeletion);
+  });
+
+  test('reply lost: the change is made once, and reported', async () => {
+    expectFinished(await runWith((number) => (number === 1 ? { loseReply: true } : undefined)));
+  });
+
+  test('aborted at the call: after a redrive the change is made once, and reported', async () => {
+    const run = await runWith((number, stage, _, sender) => {
+      if (number === 1) stage.engine.stop(sender);
+    });
+    expect(run.status).toBe('ABORTED');
+
+    run.stage.engine.redrive(run.sender);
+    await untilIdle(run.stage);
+
+    expectFinished(run);
+  });
+
+  test(`stop requested while it is busy: the change is ${isOwed ? 'still made' : 'not made'}`, async () => {
+    const run = await runWith((number, stage, { arn }) => {
+      if (number > 1) return undefined;
+      const signal = { pk: { S: `stop#${arn}` }, sk: { S: '0' }, format: { N: '1' }, body: { S: 'an operator' } };
+      void stage.time.hold(putItem(stage, signal));
+      return { error: busy };
+    });
+
+    expect([run.error, run.taken().length]).toEqual([isDeletion ? undefined : 'RolloutStopped', isOwed ? 1 : 0]);
+    expect(/changed nothing/.test(run.cause)).toBe(isFirst);
+  });
+});
