@@ -14,6 +14,8 @@ export class AwsCallError extends Error {
   readonly reason: string;
   /** Throttling, a fault on AWS's side, or no usable reply. The call may have taken effect. */
   readonly isTransient: boolean;
+  /** AWS itself gave this error. Any other leaves open whether the call took effect. */
+  readonly isFromAws: boolean;
   readonly isThrottled: boolean;
   /** The SDK tried more than once, so this may answer a repeat of a call that took effect. */
   readonly wasRetried: boolean;
@@ -30,6 +32,7 @@ export class AwsCallError extends Error {
     this.reason = reason;
     // A reply that was cut off, or a fault of the network that the SDK does not know, leaves the outcome open too.
     const isUnanswered = status === undefined ? /^(E[A-Z_]+|AbortError)$/.test(code) : status < 300;
+    this.isFromAws = status !== undefined && status >= 300;
     this.isThrottled = isThrottlingError(cause);
     this.wasRetried = (cause.$metadata?.attempts ?? 1) > 1;
     this.isTransient = this.isThrottled || isTransientError(cause) || isServerError(cause) || isUnanswered;

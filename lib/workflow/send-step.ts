@@ -109,7 +109,7 @@ export async function callAws<Reply>(aws: Aws, change: ChangingCall<Reply>): Pro
     if (!(error instanceof AwsCallError)) throw error;
     // A throttled call did nothing, so even an unrepeatable change may be sent again.
     if (error.isThrottled && change.isUnrepeatable) return { is: 'busy', refusal: error, mayBeTaken: false };
-    if (error.isTransient) throw error;
+    if (error.isTransient || !error.isFromAws) throw error;
     if (change.alreadyTakenCodes?.test(error.code)) return { is: 'accepted' };
     return isBusyRefusal(error) || change.busyCodes?.test(error.code)
       ? { is: 'busy', refusal: error, mayBeTaken: error.wasRetried }

@@ -47,7 +47,8 @@ const finishFleet = defineLastStep(async (step: Step<Chosen>) => {
   const { waiting, upgraded, failed } = totalCounts(results);
   if (waiting > 0) throw new Error(`${pluralize(waiting, 'tree')} of the fleet had no turn`);
 
-  const [lockId = ''] = state.subject.lockIds;
+  const [lockId] = state.subject.lockIds;
+  if (lockId === undefined) throw new Error('the fleet has no lock');
   const { journal } = await table.readTree(lockId);
   // A repeat of this step no longer holds the lock, and then neither call changes anything.
   const fleet = { ...(journal.fleet ?? emptyFleetJournal()), resolved: undefined };
