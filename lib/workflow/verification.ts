@@ -1,5 +1,5 @@
 // What must be proved after an upgrade. It stays in the journal until it is, so starting again is no way around it.
-import { type Database, type DatabaseKey, type Databases, labelOf } from '../core/databases/database';
+import { type Database, type DatabaseKey, type Databases, labelOf, primaryOf } from '../core/databases/database';
 import { describeFailedGroup, describeReplication, isReplicationBroken, isStuck } from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
 import { type Journal, keysWithGroupsDue, type Unverified } from '../core/journal';
@@ -86,10 +86,11 @@ export function verificationDue(
 ): Work['verify'] {
   const version = unverifiedVersion(journal, tree.databases, request);
   const { target, versionSteps } = upgradePath;
-  if (!version || !target) return undefined;
+  if (version === undefined || !target) return undefined;
   if (versionSteps.length === 0) return { version: target, isFinal: true };
   const isAnyBehind = keptDatabases(tree, upgradePath).some((database) => isBelow(database.version, version));
-  return isAnyBehind ? undefined : { version, isFinal: false };
+  // A journal of the first release may not name the version, which is then the primary's.
+  return isAnyBehind ? undefined : { version: version || primaryOf(tree).version, isFinal: false };
 }
 
 /** Why a database that is ready on the new version does not count as done yet. */

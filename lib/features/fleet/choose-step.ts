@@ -12,8 +12,9 @@ import { roundsLeft } from './pacing';
 import { emptyFleetJournal } from './records';
 import { forProgress, nextRingWithWork } from './results';
 import { type Chosen, type Fleet, homeOf, ringsIn } from './state';
-import { partitionOf, writeRecords } from './table-facts';
+import { partitionOf } from './table-facts';
 import { treeWarnings } from './tree-warnings';
+import { writeRecords } from './write-records-step';
 
 /** Chooses the trees and versions, and writes them to the table. Nothing later in the execution chooses again. */
 export async function choose(step: Step<Discovered>): Promise<Done<{ fleet: Fleet }>> {

@@ -1,14 +1,14 @@
 import { orRefusal } from '../../aws/call-error';
-import type { Journal } from '../../core/journal';
-import type { Change } from '../../workflow/change';
 import { startExecution } from '../../aws/executions';
 import { publish } from '../../aws/topic';
 import { executionArnOf, executionLink, stateMachineArnOf } from '../../core/arn';
 import { digest } from '../../core/digest';
 import { RolloutError } from '../../core/errors';
 import { describeCounts, type RingResult, totalCounts } from '../../core/fleet-result';
+import type { Journal } from '../../core/journal';
 import { formatList, pluralize } from '../../core/text';
 import { HOUR, iso, MINUTE, SECOND } from '../../core/time';
+import type { Change } from '../../workflow/change';
 import { defineStep } from '../../workflow/handler';
 import { adopt, send } from '../../workflow/send-step';
 import type { Done, Step, Waiting } from '../../workflow/step';
@@ -27,9 +27,10 @@ import {
 } from './results';
 import { type Ring, treeRequestOf } from './rings';
 import { type Chosen, type Fleet, homeOf, type Rolling, ringsIn } from './state';
-import { partitionOf, readAllRecords, readRecords, writeRecords } from './table-facts';
+import { partitionOf, readAllRecords, readRecords } from './table-facts';
 import { treeWarningLines, treeWarnings } from './tree-warnings';
 import { untriedVersionError } from './untried-versions';
+import { writeRecords } from './write-records-step';
 
 type Outcome = Done<Partial<Chosen>> | (Waiting & { adds: Partial<Chosen> });
 
@@ -177,7 +178,8 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
     const bakes = ofRing.length + ended.size > 0 ? { ...journal.bakes, ...passedBakes } : journal.bakes;
     return { fleet: { ...journal, inFlight: [...elsewhere, ...ofRing], bakes } };
   };
-  if (inFlight.length > unconfirmed.length || ended.size > 0) await adopt(step, { kind: 'start-trees', target: ring.name });
+  if (inFlight.length > unconfirmed.length || ended.size > 0)
+    await adopt(step, { kind: 'start-trees', target: ring.name });
   await held.update(journalWith(inFlight));
   recordRing(step, ring, ringResultOf(ring, records, inFlight));
   const toStart = [...unconfirmed, ...launches];
