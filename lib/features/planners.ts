@@ -15,7 +15,7 @@ import { findEarlierUpgrades, planInPlace, planUnfinishedUpgrade } from './in-pl
 import { warnOfEndOfSupport } from './inventory/support-facts';
 import { findParameterGroups } from './parameters/facts';
 import { planParameterGroups } from './parameters/plan';
-import { checkRights } from './rights/facts';
+import { checkingRights } from './rights/facts';
 import { planSnapshot, recordOriginal } from './snapshot/plan';
 import { planTasks } from './tasks/facts';
 import { allowingTrials } from './trial/facts';
@@ -47,8 +47,7 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: checkReadiness, needs: [planTasks] },
 ];
 
-/** The rights are checked last, for the plan as a whole. */
-export const PLANNERS: readonly Planner[] = [allowingTrials(inOrderOfNeed(PLANNER_ENTRIES)), checkRights];
+export const PLANNERS: readonly Planner[] = [checkingRights(allowingTrials(inOrderOfNeed(PLANNER_ENTRIES)))];
 
 /** What each capability must follow to its end before anything is planned. */
 export const EARLIER_WORK: readonly EarlierWorkFinder[] = [findEarlierUpgrades, findEarlierSwitchover];

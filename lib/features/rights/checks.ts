@@ -43,5 +43,10 @@ export function boundaryFindings(roleArn: string, lacking: readonly Need[]): Fin
   ];
 }
 
+export const deniedReadFinding = (roleArn: string, denial: { action: string; message: string }): Finding => ({
+  problem: `The role ${roleArn} may not read all that the plan needs. ${denial.message}`,
+  fix: `Allow ${denial.action} in any permissions boundary, and deploy a target role again from this release, with the workflow's capabilities.`,
+});
+
 export const uncheckedWarning = (roleArn: string, reason: string): string =>
   `The rights of ${roleArn} could not be checked, so a missing one would show only when its call is refused. ${reason}`;

@@ -2,22 +2,38 @@ import { AwsCallError } from '../../aws/call-error';
 import { simulateCall } from '../../aws/iam';
 import { changeSessionPrefix } from '../../core/deployment';
 import { beforeStart } from '../../core/warnings';
-import type { Draft, PlanContext } from '../../workflow/planning/draft';
-import { boundaryFindings, judge, roleFindings, uncheckedWarning, type Verdict } from './checks';
+import { addToDraft, type Draft, EMPTY_DRAFT, type PlanContext, type Planner } from '../../workflow/planning/draft';
+import { boundaryFindings, deniedReadFinding, judge, roleFindings, uncheckedWarning, type Verdict } from './checks';
 import { type Need, needsOf, rightOfEveryRole } from './needs';
 
 /** With this beside a role's own policies, only its boundary can deny a call. */
 const ALLOW_ALL = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: '*', Resource: '*' }] };
 
 /**
- * Asks IAM's policy simulator, before the first change, whether a target role and a permissions boundary allow what the
- * plan needs. Both are deployed apart from the workflow, and so may lack a capability or a right of this release.
+ * A target role and a permissions boundary are deployed apart from the workflow, and so may lack a capability or a right
+ * of this release. A read that they deny to the planner becomes a finding, and so does a change that they would deny.
  */
-export async function checkRights(draft: Draft, context: PlanContext): Promise<Partial<Draft>> {
+export function checkingRights(planner: Planner): Planner {
+  return async (draft, context) => {
+    const { place, settings } = context.state;
+    // Every function has the same boundary, so the role of the one that plans stands for all.
+    const roleArn = place.roleArn ?? (settings.hasBoundary ? process.env.ROLE_ARN : undefined);
+    if (!roleArn) return planner(draft, context);
+    try {
+      const planned = addToDraft(EMPTY_DRAFT, await planner(draft, context));
+      return addToDraft(planned, await checkChanges(planned, roleArn, context));
+    } catch (error) {
+      if (!(error instanceof AwsCallError) || !/^AccessDenied/.test(error.code) || error.action === 'AssumeRole')
+        throw error;
+      return { findings: [deniedReadFinding(roleArn, error)] };
+    }
+  };
+}
+
+/** Asks IAM's policy simulator about the plan's changes, until the first of them has been made. */
+async function checkChanges(draft: Draft, roleArn: string, context: PlanContext): Promise<Partial<Draft>> {
   const { state } = context;
-  // Every function has the same boundary, so the role of the one that plans stands for all.
-  const roleArn = state.place.roleArn ?? (state.settings.hasBoundary ? process.env.ROLE_ARN : undefined);
-  if (!roleArn || state.progress.hasChanged || state.subject.copy) return {};
+  if (state.progress.hasChanged || state.subject.copy) return {};
   try {
     return await compareWithRole(needsOf(draft, state), roleArn, context);
   } catch (error) {

@@ -53,6 +53,13 @@ describe.each([false, true])('with dryRun %s, a target role is refused before an
       { taskFamilies: ['bootstrap'] },
       /allow ecs:RunTask on \S+migrate:1\./,
     ],
+    [
+      'carryParameters',
+      trialEstate(INSTANCE),
+      { ...MAJOR, trial: false, parameterGroups: {}, carryParameters: true },
+      {},
+      /rds:DescribeEngineDefaultParameters.*deploy a target role again/s,
+    ],
   ])('%s', async (_, estate, request, settings, words) => {
     const { stage, error, cause } = await throughRole(estate, { ...request, dryRun }, settings);
     expect([error, cause, changes(stage)]).toEqual(['PreflightFailed', expect.stringMatching(words), []]);
