@@ -6,7 +6,7 @@ import {
   SFNClient,
   StartExecutionCommand,
 } from '@aws-sdk/client-sfn';
-import { executionArnOf, executionName, stateMachineArnOf } from '../core/arn';
+import { executionArnOf, executionName, parseArn, stateMachineArnOf } from '../core/arn';
 import { digest, isRecord } from '../core/digest';
 import { type Progress, progressIn } from '../core/progress/progress';
 import { MINUTE } from '../core/time';
@@ -17,11 +17,13 @@ import type { TreeItem } from './table';
 /** DescribeExecution is eventually consistent, so a new execution may not be found yet. */
 export const NEW_EXECUTION_MS = 5 * MINUTE;
 
+const clientFor = (arn: string): SFNClient => ownClient(SFNClient, parseArn(arn)?.region);
+
 export const isRunning = ({ status }: { status?: string }): boolean =>
   status === 'RUNNING' || status === 'PENDING_REDRIVE';
 
 export function describeExecution(executionArn: string): Promise<DescribeExecutionOutput> {
-  return ownClient(SFNClient).send(new DescribeExecutionCommand({ executionArn }));
+  return clientFor(executionArn).send(new DescribeExecutionCommand({ executionArn }));
 }
 
 /** Undefined if it is not found, as a new execution may not be. */
@@ -39,7 +41,7 @@ export async function isLockHeld({ holder, heldSince = 0 }: TreeItem): Promise<b
 /** The progress that the execution last passed between states. Undefined before its request has been read. */
 export async function latestProgress(executionArn: string): Promise<Progress | undefined> {
   const pages = paginateGetExecutionHistory(
-    { client: ownClient(SFNClient), pageSize: 20 },
+    { client: clientFor(executionArn), pageSize: 20 },
     { executionArn, reverseOrder: true },
   );
   for await (const { events = [] } of pages) {
@@ -73,7 +75,7 @@ export async function findRunning(stateMachineArn: string, request: unknown): Pr
 export async function listRunning(stateMachineArn: string): Promise<string[]> {
   const arns: string[] = [];
   const pages = paginateListExecutions(
-    { client: ownClient(SFNClient), pageSize: 1000 },
+    { client: clientFor(stateMachineArn), pageSize: 1000 },
     { stateMachineArn, statusFilter: 'RUNNING' },
   );
   for await (const { executions = [] } of pages) arns.push(...executions.map(({ executionArn = '' }) => executionArn));

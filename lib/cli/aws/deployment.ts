@@ -17,9 +17,11 @@ export interface Deployment {
 export type DeployedSettings = Settings & { presets?: Presets };
 
 /** Undefined if there is no such stack. */
-export async function findDeployment({ options }: Session): Promise<Deployment | undefined> {
+export async function findDeployment({ options }: Session, region?: string): Promise<Deployment | undefined> {
   const stack = options.stack ?? DEFAULT_STACK_NAME;
-  const reply = await orRefusal(ownClient(CloudFormationClient).send(new DescribeStacksCommand({ StackName: stack })));
+  const reply = await orRefusal(
+    ownClient(CloudFormationClient, region).send(new DescribeStacksCommand({ StackName: stack })),
+  );
   if (reply instanceof AwsCallError) {
     if (/does not exist/.test(reply.reason)) return undefined;
     throw reply;

@@ -22,6 +22,12 @@ export interface Session {
   readonly options: AwsOptions;
 }
 
+/** The region that applies without `--region`. Ask before opening a session, which overwrites it. */
+export async function defaultRegion({ profile }: AwsOptions): Promise<string | undefined> {
+  const { AWS_REGION, AWS_DEFAULT_REGION, AWS_PROFILE } = process.env;
+  return AWS_REGION || AWS_DEFAULT_REGION || (await parseKnownFiles({}))[profile ?? (AWS_PROFILE || 'default')]?.region;
+}
+
 /**
  * Settles the profile and the region in the environment, where every client looks, and asks AWS who that is.
  *
@@ -43,12 +49,7 @@ export async function openSession(options: AwsOptions, arn = ''): Promise<Sessio
       for (const name of ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY', 'AWS_SESSION_TOKEN']) delete env[name];
   }
 
-  const region =
-    options.region ||
-    parseArn(arn)?.region ||
-    env.AWS_REGION ||
-    env.AWS_DEFAULT_REGION ||
-    profiles[profile || 'default']?.region;
+  const region = options.region || parseArn(arn)?.region || (await defaultRegion(options));
   if (!region) throw new CommandError(EXIT.unreachable, 'No AWS region is set. Pass --region, or set AWS_REGION.');
   if (!REGION_CODE.test(region))
     throw new UsageError(`The region is "${region}". It must be a region's code, such as us-east-2.`);

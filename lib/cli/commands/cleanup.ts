@@ -2,20 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { listDeployments } from '../../aws/blue-green';
 import { AwsCallError } from '../../aws/call-error';
 import { Aws } from '../../aws/clients';
-import { latestProgress, listRunning } from '../../aws/executions';
 import { listDatabases } from '../../aws/rds-listing';
 import { listSnapshots } from '../../aws/rds-snapshot-listing';
-import { executionName } from '../../core/arn';
-import { asTagValue } from '../../core/databases/tags';
+import { parseArn, REGION_CODE } from '../../core/arn';
 import { digest } from '../../core/digest';
-import { nearest } from '../../core/text';
+import type { Place } from '../../core/request/place';
+import { formatList, nearest } from '../../core/text';
 import { SECOND } from '../../core/time';
 import { type Deletion, deletionsOf } from '../../features/cleanup/deletions';
 import { findLeftovers, type Leftover } from '../../features/cleanup/leftovers';
 import { advance } from '../../features/cleanup/steps';
+import { usersOf } from '../../features/cleanup/users';
 import { UsageError } from '../../files/usage-error';
-import { type Deployment, findDeployment, notDeployed } from '../aws/deployment';
-import { type AwsOptions, commandLine, openSession, type Session } from '../aws/session';
+import { askAboutRollouts, type Deployments, findDeployments, otherPlaces } from '../aws/rollouts-at-work';
+import { type AwsOptions, commandLine, defaultRegion, openSession, type Session } from '../aws/session';
 import { CommandError, EXIT, type ExitCode } from '../exit-codes';
 import { confirm } from '../input/confirm';
 import { cautionsOn, describeDeletion, describeLeftovers, rowOf } from '../output/cleanup';
@@ -23,10 +23,15 @@ import { type Line, narration, print, printJson, styled } from '../output/termin
 
 export interface CleanupOptions extends AwsOptions {
   readonly yes?: boolean;
+  readonly deploymentRegion?: string;
+  readonly roleArn?: string;
+  readonly externalId?: string;
+  readonly withoutDeployment?: boolean;
   readonly skipFinalSnapshot?: boolean;
   readonly interval: number;
 }
 
+const ROLE_ARN = /^arn:[\w-]+:iam::\d{12}:role\/\S+$/;
 const MAX_FAILED_POLLS = 20;
 const NOTHING_DELETED = 'Nothing was deleted.';
 
@@ -34,21 +39,27 @@ const NOTHING_DELETED = 'Nothing was deleted.';
 export async function cleanup(names: readonly string[], options: CleanupOptions): Promise<ExitCode> {
   if (names.length === 0 && options.yes)
     throw new UsageError('--yes needs the names of what to delete. Run "rds-rollout cleanup" to list them.');
-  const session = await openSession(options);
-  const deployment = await findDeployment(session);
-  if (!deployment && options.stack) throw notDeployed(session);
-  const { account, region } = session.home;
-  const aws = new Aws(session.home, 'cleanup');
+  const { session, place, deployments } = await openPlace(options);
+  const { account, region } = place;
+  const aws = new Aws(place, 'cleanup');
   const say = (...lines: Line[]): void => print(lines, narration(options));
+  const withUsers = async (found: Leftover[]): Promise<Leftover[]> => {
+    const rollouts = await askAboutRollouts(
+      deployments,
+      found.flatMap(({ execution }) => execution ?? []),
+    );
+    return found.map((one) => ({
+      ...one,
+      obstacles: [...one.obstacles, ...usersOf(one, rollouts, Date.now(), options.withoutDeployment)],
+    }));
+  };
 
-  const leftovers = await readLeftovers(aws, deployment);
-  const notes = deployment
-    ? []
-    : [`Nothing is deployed in ${region}, so it is not checked whether a rollout is using these.`];
+  const leftovers = await withUsers(await readLeftovers(aws));
+  const notes = await notesOn(deployments, session, place);
   say(styled('bold', `Account ${account}, region ${region}`), ...notes.map((note) => styled('yellow', note)), '');
   if (names.length === 0) {
     if (options.json) printJson({ account, region, leftovers: leftovers.map(rowOf), notes });
-    else say(...listing(session, leftovers));
+    else say(...listing(session, options, place, leftovers));
     return EXIT.ok;
   }
 
@@ -60,7 +71,7 @@ export async function cleanup(names: readonly string[], options: CleanupOptions)
   if (!options.yes) {
     await confirm(`Delete this in account ${account}, ${region}?`, NOTHING_DELETED);
     // The question may have waited hours for its answer, and a switchover moves names.
-    if (digest(plan(await readLeftovers(aws, deployment)), 32) !== digest(deletions, 32))
+    if (digest(plan(await withUsers(await readLeftovers(aws))), 32) !== digest(deletions, 32))
       throw new CommandError(
         EXIT.failed,
         `Things have changed since they were shown. ${NOTHING_DELETED} Run this again.`,
@@ -70,9 +81,14 @@ export async function cleanup(names: readonly string[], options: CleanupOptions)
     '',
     styled('dim', 'Each step waits for the one before. If this is interrupted, list again and go on from there.'),
   );
-  for (const deletion of deletions) {
-    say(describeDeletion(deletion));
-    await complete(aws, deletion, options.interval);
+  for (const leftover of choose(names, leftovers)) {
+    for (const deletion of deletionsOf(leftover, settings)) {
+      // A final snapshot can take hours, in which a new rollout may adopt the green.
+      const [obstacle] = (await withUsers([leftover])).flatMap(({ obstacles }) => obstacles);
+      if (obstacle) throw new CommandError(EXIT.failed, `Stopped, with the rest of ${leftover.name} kept. ${obstacle}`);
+      say(describeDeletion(deletion));
+      await complete(aws, deletion, options.interval);
+    }
   }
   say(styled('green', 'Done.'));
   if (options.json)
@@ -80,21 +96,56 @@ export async function cleanup(names: readonly string[], options: CleanupOptions)
   return EXIT.ok;
 }
 
-function listing(session: Session, leftovers: Leftover[]): Line[] {
-  if (leftovers.length === 0) return ['Rollouts have left nothing here.'];
-  const how = `These are billed until they are deleted: ${commandLine(session, 'cleanup', 'NAME')}`;
+/** `--region` and `--role-arn` say where the databases are. The deployment is looked for there, and in the default region. */
+async function openPlace(
+  options: CleanupOptions,
+): Promise<{ session: Session; place: Place; deployments: Deployments }> {
+  const { roleArn, externalId, deploymentRegion } = options;
+  if (deploymentRegion && !REGION_CODE.test(deploymentRegion))
+    throw new UsageError(
+      `--deployment-region is "${deploymentRegion}". It must be a region's code, such as us-east-2.`,
+    );
+  if (roleArn && !ROLE_ARN.test(roleArn))
+    throw new UsageError(`--role-arn is "${roleArn}". Give the ARN of an IAM role.`);
+  const usualRegion = await defaultRegion(options);
+  const session = await openSession(options);
+  const { home } = session;
+  const regions = deploymentRegion ? [deploymentRegion] : [...new Set([home.region, usualRegion ?? home.region])];
+  const deployments = await findDeployments(session, regions);
+  if (deployments.whyUnknown && (options.stack || deploymentRegion))
+    throw new CommandError(
+      EXIT.unreachable,
+      `${deployments.whyUnknown}. Correct --stack, --deployment-region or --profile.`,
+    );
+  const place = roleArn ? { ...home, account: parseArn(roleArn)?.account ?? home.account, roleArn, externalId } : home;
+  return { session, place, deployments };
+}
+
+async function notesOn(deployments: Deployments, session: Session, place: Place): Promise<string[]> {
+  const elsewhere = await otherPlaces(deployments, session, place);
+  if (elsewhere.length > 0)
+    return [
+      `Rollouts have also worked in ${formatList(elsewhere)}. List what they left there with --region or --role-arn.`,
+    ];
+  return deployments.whyUnknown ? [`${deployments.whyUnknown}, so no deployment was asked about its rollouts.`] : [];
+}
+
+function listing(session: Session, options: CleanupOptions, { account, region }: Place, leftovers: Leftover[]): Line[] {
+  if (leftovers.length === 0)
+    return [`Rollouts have left nothing in ${region} of account ${account}. No other region or account was looked at.`];
+  const flags = {
+    'deployment-region': options.deploymentRegion,
+    'role-arn': options.roleArn,
+    'external-id': options.externalId,
+  };
+  const given = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []));
+  const how = `These are billed until they are deleted: ${commandLine(session, 'cleanup', 'NAME', ...given)}`;
   return [...describeLeftovers(leftovers), '', how];
 }
 
-async function readLeftovers(aws: Aws, deployment: Deployment | undefined): Promise<Leftover[]> {
+async function readLeftovers(aws: Aws): Promise<Leftover[]> {
   const { region } = aws.place;
-  const running = [];
-  for (const arn of deployment ? await listRunning(deployment.stateMachineArn) : []) {
-    const rows = (await latestProgress(arn))?.databases ?? [];
-    running.push({ name: asTagValue(executionName(arn)), databases: rows.map(({ id }) => id) });
-  }
   return findLeftovers({
-    running,
     deployments: await listDeployments(aws, region),
     databases: await listDatabases(aws, region),
     snapshots: [...(await listSnapshots(aws, region, 'instance')), ...(await listSnapshots(aws, region, 'cluster'))],

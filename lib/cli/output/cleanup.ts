@@ -59,6 +59,8 @@ export function describeDeletion(deletion: Deletion): string {
   switch (deletion.action) {
     case 'remove-protection':
       return `Turn off the deletion protection of ${deletion.database.id}.`;
+    case 'mark-old-blue':
+      return `Tag ${deletion.database.id} as the old blue of ${deletion.of}.`;
     case 'take-snapshot':
       return `Take the final snapshot ${deletion.snapshot} of ${deletion.database.id}.`;
     case 'delete-database': {

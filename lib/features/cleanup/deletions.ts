@@ -10,6 +10,7 @@ type Target = DatabaseRef & { resourceId: string };
 /** One call. Each is made only once the one before it has taken full effect. */
 export type Deletion =
   | { action: 'remove-protection'; database: Target }
+  | { action: 'mark-old-blue'; database: Target; of: string }
   | { action: 'take-snapshot'; database: Target; snapshot: string }
   | { action: 'delete-database'; database: Target; snapshot?: string }
   | { action: 'delete-deployment'; id: string; name: string; green: DatabaseRef[]; deletesGreen: boolean }
@@ -27,9 +28,12 @@ function finalSnapshotName({ id, resourceId }: Database, now: number): string {
   return withSuffix(`${FINAL_SNAPSHOT_PREFIX}${id}`, `${minuteOf(now)}-${digest([resourceId, now], 4)}`);
 }
 
-/** The deployment goes last, so that a cleanup which is interrupted finds the rest again by it. */
+/**
+ * The deployment goes last, so that a cleanup which is interrupted finds the rest again by it. Aurora may keep old blue
+ * while its deployment exists, so there the deployment goes first, and a tag takes its place.
+ */
 export function deletionsOf(leftover: Leftover, { now, skipFinalSnapshot }: DeletionOptions): Deletion[] {
-  const { kind, databases, deployment, snapshot } = leftover;
+  const { kind, of, databases, deployment, snapshot } = leftover;
   if (snapshot) return [{ action: 'delete-snapshot', snapshot: { id: snapshot.id, database: snapshot.database } }];
   const top = databases.at(-1);
   // A snapshot of a trial's copy would only keep production's data for longer. A green that is not available has none to take.
@@ -56,8 +60,9 @@ export function deletionsOf(leftover: Leftover, { now, skipFinalSnapshot }: Dele
   if (!deployment) return deletions;
   const { id, name } = deployment;
   const deletesGreen = kind === 'green';
-  return [
-    ...deletions,
-    { action: 'delete-deployment', id, name, deletesGreen, green: deletesGreen ? databases.map(targetOf) : [] },
-  ];
+  const green = deletesGreen ? databases.map(targetOf) : [];
+  const ofDeployment: Deletion = { action: 'delete-deployment', id, name, deletesGreen, green };
+  return kind === 'old-blue' && top?.kind === 'cluster' && top.status !== 'deleting'
+    ? [{ action: 'mark-old-blue', database: targetOf(top), of }, ofDeployment, ...deletions]
+    : [...deletions, ofDeployment];
 }

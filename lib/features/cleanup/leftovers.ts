@@ -7,18 +7,17 @@ import {
   productionNameOf,
   statusesIn,
 } from '../../core/databases/blue-green';
-import { type Database, keyOfName, refOf } from '../../core/databases/database';
+import { type Database, type DatabaseKind, keyOfName, refOf } from '../../core/databases/database';
 import type { Snapshot } from '../../core/databases/snapshot';
 import { EXECUTION_TAG } from '../../core/databases/tags';
 import { isTrialCopy, PRE_UPGRADE_PREFIX, TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
 import { formatList } from '../../core/text';
 
-/** What is in one region, and the rollouts that are running. */
+/** What is in one region. */
 export interface CleanupFacts {
   databases: Database[];
   snapshots: Snapshot[];
   deployments: BlueGreenDeployment[];
-  running: { name: string; databases: string[] }[];
 }
 
 /** Something that a rollout made and did not delete. */
@@ -40,6 +39,13 @@ export interface Leftover {
 
 export const FINAL_SNAPSHOT_PREFIX = 'rollout-final-';
 
+/** Marks an old blue cluster before its deployment is deleted, since nothing else would then tell what it is. */
+export const OLD_BLUE_TAG = 'rds-rollout:old-blue-of';
+
+/** With the resource id, so that a database which is restored with these tags is not taken for old blue. */
+export const oldBlueTagValue = (of: string, { resourceId }: Pick<Database, 'resourceId'>): string =>
+  `${of} ${resourceId}`;
+
 export function findLeftovers(facts: CleanupFacts): Leftover[] {
   const ours = facts.deployments.filter((deployment) =>
     isMadeByRollout(
@@ -47,14 +53,16 @@ export function findLeftovers(facts: CleanupFacts): Leftover[] {
       facts.databases.find(({ arn }) => arn === deployment.source),
     ),
   );
+  const ofDeployments = ours.map((deployment) => leftOfDeployment(deployment, facts));
   const found = [
     ...trialCopies(facts.databases),
-    ...ours.map((deployment) => leftOfDeployment(deployment, facts)),
+    ...ofDeployments,
+    ...markedOldBlues(facts.databases).filter(({ name }) => !ofDeployments.some((other) => other.name === name)),
     ...facts.snapshots.filter(isRolloutSnapshot).map(leftSnapshot),
   ];
   return found.map((leftover) => ({
     ...leftover,
-    obstacles: [...leftover.obstacles, ...dependants(leftover), ...usersOf(leftover, facts)],
+    obstacles: [...leftover.obstacles, ...dependants(leftover)],
   }));
 }
 
@@ -74,8 +82,31 @@ function trialCopies(databases: Database[]): Leftover[] {
       execution: copy.tags[EXECUTION_TAG],
       createdAt: copy.createdAt,
       databases: [...databases.filter((member) => member.partOf === copy.key && isTrialCopy(member)), copy],
-      obstacles: [],
+      obstacles: [
+        ...onlyDataOf(copy.tags[TRIAL_TAG] ?? '', copy.kind, databases),
+        // A trial makes its copy without protection, so someone has decided to keep this one.
+        ...(copy.configuration?.hasDeletionProtection
+          ? ['Someone has turned on its deletion protection. If it can go, turn that off first.']
+          : []),
+      ],
     }));
+}
+
+function onlyDataOf(name: string, kind: DatabaseKind, databases: readonly Database[]): string[] {
+  const production = databases.find((database) => database.id === name && database.kind === kind);
+  const isServing = production && !['deleting', 'creating', 'failed'].includes(production.status);
+  return isServing ? [] : [`No database is serving as ${name}, so this may be the only one with its data.`];
+}
+
+/** What an interrupted cleanup left of an old blue cluster, after it had deleted the deployment. */
+function markedOldBlues(all: Database[]): Leftover[] {
+  return all.flatMap((cluster) => {
+    const [of = ''] = cluster.tags[OLD_BLUE_TAG]?.split(' ') ?? [];
+    if (cluster.tags[OLD_BLUE_TAG] !== oldBlueTagValue(of, cluster) || !OLD_BLUE_NAME.test(cluster.id)) return [];
+    const members = all.filter(({ id, partOf }) => partOf === cluster.key && OLD_BLUE_NAME.test(id));
+    const obstacles = onlyDataOf(of, cluster.kind, all);
+    return { kind: 'old-blue', name: cluster.id, of, databases: [...members, cluster], obstacles };
+  });
 }
 
 function isRolloutSnapshot({ id, database, isManual, tags }: Snapshot): boolean {
@@ -91,7 +122,7 @@ function leftSnapshot(snapshot: Snapshot): Leftover {
     kind: 'snapshot',
     name: id,
     of: database.id,
-    execution: tags[EXECUTION_TAG],
+    execution: id.startsWith(FINAL_SNAPSHOT_PREFIX) ? undefined : tags[EXECUTION_TAG],
     createdAt,
     databases: [],
     snapshot,
@@ -137,9 +168,7 @@ function* deploymentObstacles(
   for (const { id } of databases)
     if (!leftName.test(id) || productionNames.includes(id)) yield `${id} bears a production name.`;
   const { kind: productionKind } = refOf(keyOfName(deployment.source, '', 'instance'));
-  const production = facts.databases.find((database) => database.id === of && database.kind === productionKind);
-  if (databases.length > 0 && (!production || production.status === 'deleting'))
-    yield `No database is serving as ${of}, so this may be the only one with its data.`;
+  if (databases.length > 0) yield* onlyDataOf(of, productionKind, facts.databases);
 }
 
 /** RDS would promote a replica whose source is deleted, and it would go on serving data that no longer changes. */
@@ -154,12 +183,4 @@ function dependants({ databases }: Leftover): string[] {
       ...(partOf?.includes('/global/') ? [`${id} is part of a global database.`] : []),
     ];
   });
-}
-
-function usersOf({ kind, name, of, execution }: Leftover, { running }: CleanupFacts): string[] {
-  // A rollout of production has no use for a trial's copy, but it may adopt a green or a snapshot.
-  const database = kind === 'trial-copy' ? name : of;
-  return running
-    .filter((rollout) => rollout.name === execution || rollout.databases.includes(database))
-    .map((rollout) => `The rollout ${rollout.name} is running, and may need it.`);
 }

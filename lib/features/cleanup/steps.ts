@@ -1,6 +1,7 @@
 import { listDeployments } from '../../aws/blue-green';
 import { AwsCallError, isBusyRefusal, orRefusal, unless } from '../../aws/call-error';
 import type { Aws } from '../../aws/clients';
+import { tagGroup as tagResource } from '../../aws/parameter-groups';
 import { setDeletionProtection } from '../../aws/rds-changes';
 import { describeDatabases } from '../../aws/rds-databases';
 import { deleteDatabase, deleteDeployment, deleteSnapshot } from '../../aws/rds-deletes';
@@ -11,6 +12,7 @@ import { snapshotTags } from '../../core/databases/snapshot-tags';
 import { isBusy } from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
 import type { Deletion } from './deletions';
+import { OLD_BLUE_TAG, oldBlueTagValue } from './leftovers';
 
 /** Looks at AWS, and makes the call if it is still needed. True once the deletion has taken full effect. */
 export async function advance(aws: Aws, deletion: Deletion): Promise<boolean> {
@@ -26,6 +28,10 @@ export async function advance(aws: Aws, deletion: Deletion): Promise<boolean> {
   const database = (await describeDatabases(aws, [key])).get(key);
   if (database?.resourceId !== deletion.database.resourceId) return true;
   if (deletion.action === 'take-snapshot') return takeSnapshot(aws, database, deletion.snapshot);
+  if (deletion.action === 'mark-old-blue') {
+    await tagResource(aws, database.region, database.arn, { [OLD_BLUE_TAG]: oldBlueTagValue(deletion.of, database) });
+    return true;
+  }
   if (deletion.action === 'remove-protection') {
     if (!database.configuration?.hasDeletionProtection) return true;
     await whenFree(aws, database, () => setDeletionProtection(aws, database, false));

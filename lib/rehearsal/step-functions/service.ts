@@ -68,7 +68,10 @@ export function stepFunctionsService(engine: Engine, now: () => number, readings
     }: sfn.ListExecutionsInput): sfn.ListExecutionsOutput {
       engine.definitionOf(stateMachineArn);
       const matching = [...engine.executions.values()].filter(
-        (found) => found.stateMachineArn === stateMachineArn && found.status === (statusFilter ?? found.status),
+        (found) =>
+          found.stateMachineArn === stateMachineArn &&
+          listedStatus(found) !== undefined &&
+          listedStatus(found) === (statusFilter ?? listedStatus(found)),
       );
       const { items, nextToken } = page(matching.filter(isShown).reverse(), paging);
       return {

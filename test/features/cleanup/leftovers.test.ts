@@ -2,6 +2,7 @@ import { fromCluster, fromInstance } from '../../../lib/aws/rds-shapes';
 import { deploymentNameOf } from '../../../lib/core/databases/blue-green';
 import { deletionsOf } from '../../../lib/features/cleanup/deletions';
 import { findLeftovers } from '../../../lib/features/cleanup/leftovers';
+import { usersOf } from '../../../lib/features/cleanup/users';
 import { databases, REGION, rdsArn } from '../../support/estates';
 
 const DONE = 'SWITCHOVER_COMPLETED';
@@ -27,7 +28,11 @@ function deployment(status, ...pairs) {
   return { id: 'bgd-1', name: 'rds-rollout-1', status, tags, createdAt: 5, source: rows[0].blue, rows };
 }
 
-const find = (facts) => findLeftovers({ databases: [], snapshots: [], deployments: [], running: [], ...facts });
+const find = ({ running = [], foreign = [], whyUnknown, isGone, ...facts }) =>
+  findLeftovers({ databases: [], snapshots: [], deployments: [], ...facts }).map((leftover) => ({
+    ...leftover,
+    obstacles: [...leftover.obstacles, ...usersOf(leftover, { running, foreign, whyUnknown }, 10, isGone)],
+  }));
 const stepsOf = (facts, options = {}) =>
   find(facts)
     .flatMap((leftover) => deletionsOf(leftover, { now: NOW, ...options }))
@@ -76,8 +81,13 @@ test.each([
   ],
   [
     "a trial's clone, with no snapshot",
-    { databases: listed([aurora('rds-rollout-trial-app')], { tags: TRIAL }) },
+    { databases: listed([aurora('app'), aurora('rds-rollout-trial-app')], { tags: TRIAL }) },
     ['delete-database rds-rollout-trial-app-1', 'delete-database rds-rollout-trial-app'],
+  ],
+  [
+    'green, once its deployment is said to be gone',
+    { ...withGreen({ DBInstanceStatus: 'creating' }), whyUnknown: 'None', isGone: true },
+    ['delete-deployment green'],
   ],
 ])('deletes %s', (_, facts, steps) => {
   expect(find(facts).flatMap(({ obstacles }) => obstacles)).toEqual([]);
@@ -146,10 +156,31 @@ test.each([
   [
     'the copy of a trial that is running',
     {
-      databases: listed([{ id: 'rds-rollout-trial-app' }], { tags: TRIAL }),
+      databases: listed([APP, { id: 'rds-rollout-trial-app' }], { tags: TRIAL }),
       running: [{ name: 'trial-1', databases: [] }],
     },
     /trial-1 is running/,
+  ],
+  [
+    "a trial's copy whose source is gone",
+    { databases: listed([{ id: 'rds-rollout-trial-app' }], { tags: TRIAL }) },
+    /only one with its data/,
+  ],
+  [
+    "a trial's copy that someone has protected",
+    { databases: listed([APP, { id: 'rds-rollout-trial-app', fields: PROTECTED }], { tags: TRIAL }) },
+    /deletion protection/,
+  ],
+  [
+    'green, with no deployment to ask',
+    { ...withGreen({}), whyUnknown: 'There is no stack' },
+    /^There is no stack, so a rollout may/,
+  ],
+  ['what another deployment made', { ...SWITCHED, foreign: ['run-1'] }, /run-1 of another deployment/],
+  [
+    'green, while a rollout has yet to read its request',
+    { ...withGreen({}), running: [{ name: 'new' }], isGone: true },
+    /new is running/,
   ],
 ])('keeps %s', (_, facts, obstacle) => {
   expect(find(facts)[0].obstacles).toEqual([expect.stringMatching(obstacle)]);

@@ -51,6 +51,8 @@ export const READINGS = [
   'simulator-ignores-session',
   'simulator-misreads-organization',
   'presigned-urls-name-bucket-in-path',
+  'execution-list-is-stale',
+  'old-aurora-blue-needs-its-deployment-gone',
 ] as const;
 
 export type Reading = (typeof READINGS)[number];

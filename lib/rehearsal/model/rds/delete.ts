@@ -32,6 +32,14 @@ function requireNotBusy({ world }: Rds, database: Instance | Cluster): void {
     throw stateFault(database, `${database.name} cannot be deleted while it is ${database.status}.`);
 }
 
+function requireFreeOfDeployment({ world, deployments }: Rds, database: Instance | Cluster): void {
+  const isHeld =
+    world.follows('old-aurora-blue-needs-its-deployment-gone') &&
+    isAurora(database.engine) &&
+    deployments.some(({ rows }) => rows.some(({ blue }) => blue === database));
+  if (isHeld) throw stateFault(database, `${database.name} is part of a blue/green deployment. Delete that first.`);
+}
+
 function finalSnapshotOf({ SkipFinalSnapshot, FinalDBSnapshotIdentifier }: FinalSnapshot): string | undefined {
   if (SkipFinalSnapshot && FinalDBSnapshotIdentifier)
     throw invalidCombination('FinalDBSnapshotIdentifier cannot be specified when SkipFinalSnapshot is true.');
@@ -70,6 +78,7 @@ export function deleteOperations(rds: Rds): Record<string, Operation> {
       const instance = rds.instance(input.DBInstanceIdentifier, caller);
       requireDeletable(instance);
       requireNotBusy(rds, instance);
+      requireFreeOfDeployment(rds, instance);
       checkMemberDeletion(instance, input);
       const snapshot = instance.cluster ? undefined : finalSnapshotOf(input);
       if (snapshot && instance.sourceId)
@@ -83,6 +92,7 @@ export function deleteOperations(rds: Rds): Record<string, Operation> {
       const cluster = rds.cluster(input.DBClusterIdentifier, caller);
       requireDeletable(cluster);
       requireNotBusy(rds, cluster);
+      requireFreeOfDeployment(rds, cluster);
       const snapshot = finalSnapshotOf(input);
       if (cluster.global)
         throw stateFault(cluster, 'This cluster is a part of a global cluster, please remove it from it first.');
