@@ -16,9 +16,9 @@ export async function fleetEnding({ state, table, attempt }: Step<Requested>): P
   if (!state.request.fleetExecution) return undefined;
   const execution = (await table.readAdoptingFleet(attempt.execution)) ?? state.request.fleetExecution;
   const fleet = await findExecution(execution);
-  if (!fleet) return stoppedWithFleet(execution, 'cannot be found');
-  if (!isRunning(fleet)) return stoppedWithFleet(execution, `is ${fleet.status}`);
-  const by = await table.stopRequestedBy({ execution, redrives: fleet.redriveCount ?? 0 });
+  // Step Functions keeps an execution for 90 days after its end, so one that it does not find is too new to show.
+  if (fleet && !isRunning(fleet)) return stoppedWithFleet(execution, `is ${fleet.status}`);
+  const by = await table.stopRequestedBy({ execution, redrives: fleet?.redriveCount ?? 0 });
   return by === undefined ? undefined : stoppedWithFleet(execution, `was stopped by ${by}`);
 }
 

@@ -46,11 +46,17 @@ function page<T>(
 }
 
 const SHOWS_LATE_MS = 10_000;
+const LISTING_LAG_MS = 60_000;
 
 /** The Step Functions API over the engine, for the handlers and for outside clients. */
 export function stepFunctionsService(engine: Engine, now: () => number, readings: readonly Reading[]): Service {
   const isShown = ({ status, startedAt }: Execution): boolean =>
     !readings.includes('new-execution-shows-late') || status !== 'RUNNING' || now() - startedAt >= SHOWS_LATE_MS;
+  const listedStatus = ({ status, startedAt, stoppedAt = 0 }: Execution): string | undefined => {
+    if (!readings.includes('execution-list-is-stale')) return status;
+    if (startedAt > now() - LISTING_LAG_MS) return undefined;
+    return stoppedAt > now() - LISTING_LAG_MS ? 'RUNNING' : status;
+  };
   const operations = {
     StartExecution({ stateMachineArn = '', input = '{}', name }: sfn.StartExecutionInput): sfn.StartExecutionOutput {
       const execution = engine.start(stateMachineArn, input, name);

@@ -154,3 +154,12 @@ test('the result and the ring’s message give the trees’ warnings, each once'
   ]);
   expect(stage.model.published.at(-1).Message).toContain('prod-a and prod-b: Run ANALYZE');
 });
+
+test.each(['execution-list-is-stale', 'new-execution-shows-late'])(
+  'under %s, each tree is rolled out once',
+  async (reading) => {
+    const estate = fleetEstate([tagged('prod-a'), tagged('prod-b')], { aws: [reading] });
+    const { stage, status } = await rollout(estate, ringOf({}, { atOnce: 1 }));
+    expect([status, treesIn(stage).length, changes(stage)]).toEqual(['SUCCEEDED', 2, ['prod-a@16.15', 'prod-b@16.15']]);
+  },
+);
