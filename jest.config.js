@@ -1,15 +1,17 @@
 const { readdirSync } = require('node:fs');
 const { join } = require('node:path');
-const needsBuild = require('./test/support/needs-build');
 
-/** The suite of a test file, given its path under test/. `npm test` runs `pure`, `model` and `built`. */
-function suiteOf(path) {
-  const folder = /^(crash|interop)\//.exec(path)?.[1];
-  if (folder) return folder;
-  if (path.endsWith('.slow.test.ts') || path.startsWith('simulation/')) return 'slow';
-  if (needsBuild(join(__dirname, 'test', path))) return 'built';
-  return path.startsWith('rehearsal/') ? 'model' : 'pure';
-}
+/** The first pattern that a test's path under test/ matches gives its suite. `npm test` runs the last three. */
+const SUITES = {
+  crash: /^crash\//,
+  interop: /^interop\//,
+  slow: /^simulation\/|\.slow\.test\.ts$/,
+  model: /^rehearsal\/model\//,
+  pure: /^(core|features|terraform|cli\/input|workflow\/rules)\/(?!.*\.built\.test\.ts$)/,
+  built: /./,
+};
+
+const suiteOf = (path) => Object.keys(SUITES).find((suite) => SUITES[suite].test(path));
 
 const tests = readdirSync(join(__dirname, 'test'), { recursive: true })
   .filter((path) => path.endsWith('.test.ts'))
@@ -19,7 +21,7 @@ module.exports = {
   testTimeout: 300_000,
   // By default Jest leaves one core idle, which is half of a small CI machine.
   maxWorkers: '100%',
-  projects: ['pure', 'model', 'built', 'slow', 'crash', 'interop'].map((suite) => ({
+  projects: Object.keys(SUITES).map((suite) => ({
     displayName: suite,
     roots: ['<rootDir>/test'],
     // An empty list would match every file.
@@ -28,6 +30,8 @@ module.exports = {
     transform: { '\\.ts$|/@exodus/.+\\.js$': '<rootDir>/test/support/transform.js' },
     transformIgnorePatterns: [],
     setupFiles: ['<rootDir>/test/support/offline.ts'],
-    globalSetup: ['pure', 'model'].includes(suite) ? undefined : '<rootDir>/test/support/build-first.js',
+    ...(['pure', 'model'].includes(suite)
+      ? { moduleNameMapper: { '/package-root$': '<rootDir>/test/support/no-build.js' } }
+      : { globalSetup: '<rootDir>/test/support/build-first.js' }),
   })),
 };

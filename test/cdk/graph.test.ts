@@ -1,3 +1,4 @@
+import { WORK_ORDER } from '../../lib/workflow/work';
 import { workflowStates } from '../support/definition';
 
 const states = Object.entries(workflowStates());
@@ -20,6 +21,16 @@ test('"More to do?" is the only way back to the plan', () => {
   expect([...later]).not.toEqual(
     expect.arrayContaining([expect.stringMatching(/^(Take lock|Plan and check|Finish)$/)]),
   );
+});
+
+test('the graph asks for the work of a plan in the order by which the plan is sorted', () => {
+  const asked = [];
+  const byName = Object.fromEntries(states);
+  for (let name = 'Window shut?'; byName[name].Default !== 'More to do?'; name = byName[name].Default)
+    asked.push(byName[byName[name].Default].Choices[0].Variable.replace('$.work.', ''));
+
+  expect(asked).toEqual(WORK_ORDER.filter((name) => JSON.stringify(states).includes(`$.work.${name}"`)));
+  expect(asked.indexOf('snapshot')).toBeLessThan(asked.indexOf('replicas'));
 });
 
 test('nothing is caught but the timeout of an approval', () => {

@@ -14,7 +14,7 @@ const RUNTIME_ACTIONS = ['logs:CreateLogStream', 'logs:PutLogEvents'];
 
 const template = templateOf(WORKFLOW);
 const homeRoles = rolesIn(new Deployment(template, HOME));
-/** Only a stack reaches the Terraform gate's functions, so they are judged in test/terraform/gate.slow.test.ts. */
+/** Only a stack reaches the Terraform gate's functions, so test/features/terraform/gate.slow.test.ts judges them. */
 const functions = homeRoles.filter(({ code }) => code && !code.startsWith('terraform-'));
 const [targetRole] = rolesIn(new Deployment(templateOf(TARGET), OTHER));
 const roleOf = (arn) => [...homeRoles, targetRole].find((role) => role.arn === arn);

@@ -1,5 +1,5 @@
-import { ECS, estateOf, PAIR, TASKS, taskDefinition } from '../support/estates';
-import { abortedAt, callsOf, changes, rollout, runOn } from '../support/workflow';
+import { ECS, estateOf, PAIR, TASKS, taskDefinition } from '../../support/estates';
+import { abortedAt, callsOf, changes, rollout, runOn } from '../../support/workflow';
 
 const HOUR = 3600;
 const MINOR = { database: 'app', targetVersion: '16.15' };

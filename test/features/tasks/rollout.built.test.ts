@@ -1,5 +1,15 @@
-import { ACCOUNT, databases, ECS, estateOf, PAIR, REGION, TASKS, taskDefinition, WITH_TASKS } from '../support/estates';
-import { callsOf, changes, rollout, runOn, stageOf } from '../support/workflow';
+import {
+  ACCOUNT,
+  databases,
+  ECS,
+  estateOf,
+  PAIR,
+  REGION,
+  TASKS,
+  taskDefinition,
+  WITH_TASKS,
+} from '../../support/estates';
+import { callsOf, changes, rollout, runOn, stageOf } from '../../support/workflow';
 
 const BOTH = { database: 'app', ...WITH_TASKS };
 const [BOOTSTRAP, MIGRATE] = TASKS;

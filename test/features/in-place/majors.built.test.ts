@@ -1,5 +1,5 @@
-import { estateOf, groups, LADDERS, PAIR, rdsArn } from '../support/estates';
-import { callsOf, changes, groupsIn, rollout, runOn, stageOf } from '../support/workflow';
+import { estateOf, groups, LADDERS, PAIR, rdsArn } from '../../support/estates';
+import { callsOf, changes, groupsIn, rollout, runOn, stageOf } from '../../support/workflow';
 
 const major = (targetVersion, more) => ({ database: 'app', targetVersion, allowMajor: true, snapshot: false, ...more });
 const CUSTOM = { id: 'app', group: 'app-16', replicas: [{ id: 'read', group: 'read-16' }] };

@@ -1,7 +1,7 @@
-import { carrying, familyWith, groupWith, POSTGRES_GROUPS } from '../features/parameters/estates';
-import { estateOf, LADDERS } from '../support/estates';
-import { templateOf } from '../support/synth';
-import { callsOf, groupsIn, rollout, runOn, stageOf, versionsIn } from '../support/workflow';
+import { estateOf, LADDERS } from '../../support/estates';
+import { templateOf } from '../../support/synth';
+import { callsOf, groupsIn, rollout, runOn, stageOf, versionsIn } from '../../support/workflow';
+import { carrying, familyWith, groupWith, POSTGRES_GROUPS } from './estates';
 
 const FAR = 'eu-west-1';
 const APP = { id: 'app', group: 'app-16' };

@@ -1,7 +1,8 @@
 // Upgrades in place, under the second reading of each thing that AWS leaves open. See docs/verification.md.
-import { byHand } from '../features/blue-green/stage';
-import { estateOf, groups, NOW, PAIR, REGION } from '../support/estates';
-import { changes, endingOf, rollout, runOn, stageOf } from '../support/workflow';
+
+import { estateOf, groups, NOW, PAIR, REGION } from '../../support/estates';
+import { changes, endingOf, rollout, runOn, stageOf } from '../../support/workflow';
+import { byHand } from '../blue-green/stage';
 
 const MINOR = { database: 'app', targetVersion: '16.15' };
 const MAJOR = { database: 'app', targetVersion: '17.11', allowMajor: true };

@@ -1,5 +1,5 @@
-import { estateOf, LADDERS } from '../support/estates';
-import { changes, rollout, versionsIn } from '../support/workflow';
+import { estateOf, LADDERS } from '../../support/estates';
+import { changes, rollout, versionsIn } from '../../support/workflow';
 
 const REMOTE = 'eu-west-1';
 const one = (engine, replicas = [], more = {}) => ({ id: 'app', engine, replicas, ...more });

@@ -2,15 +2,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { checkedUrl, expiryOf } from '../../lib/aws/presigned';
-import { GATE_MAX_WAIT_MINUTES } from '../../lib/core/deployment';
-import { Deployment } from '../../lib/rehearsal/deployment';
-import { NO_WORKFLOW } from '../../lib/rehearsal/stage';
-import { checksFor, isAllowed, rolesIn } from '../cdk/iam';
-import { estateOf, PAIR, REGION, WITH_TASKS } from '../support/estates';
-import { projectRoot } from '../support/programs';
-import { changes, stageOf } from '../support/workflow';
-import { stacksOn } from './stacks';
+import { checkedUrl, expiryOf } from '../../../lib/aws/presigned';
+import { GATE_MAX_WAIT_MINUTES } from '../../../lib/core/deployment';
+import { Deployment } from '../../../lib/rehearsal/deployment';
+import { NO_WORKFLOW } from '../../../lib/rehearsal/stage';
+import { checksFor, isAllowed, rolesIn } from '../../cdk/iam';
+import { estateOf, PAIR, REGION, WITH_TASKS } from '../../support/estates';
+import { projectRoot } from '../../support/programs';
+import { changes, stageOf } from '../../support/workflow';
+import { stacksOn } from '../../terraform/stacks';
 
 const TEMPLATE = readFileSync(join(projectRoot, 'terraform/modules/run/gate.json'), 'utf8');
 const UPGRADE = { database: 'app', targetVersion: '16.15' };

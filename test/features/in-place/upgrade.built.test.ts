@@ -1,5 +1,5 @@
-import { databases, estateOf, PAIR, replicasOf, WITH_TASKS } from '../support/estates';
-import { callsOf, changes, rollout, runOn, stageOf, versionsIn } from '../support/workflow';
+import { databases, estateOf, PAIR, replicasOf, WITH_TASKS } from '../../support/estates';
+import { callsOf, changes, rollout, runOn, stageOf, versionsIn } from '../../support/workflow';
 
 const MINOR = { database: 'app', targetVersion: '16.15' };
 const withReplica = (behaviour) => estateOf(PAIR, { databases: { read: behaviour } });
