@@ -1,9 +1,6 @@
 // The planners that make or adopt this rollout's own green.
 import { listDeployments } from '../../aws/blue-green';
-import type { Aws } from '../../aws/clients';
-import { describeParameters } from '../../aws/parameter-groups';
 import { describeDatabases } from '../../aws/rds-databases';
-import { describeGroup } from '../../aws/rds-facts';
 import {
   type BlueGreenDeployment,
   type BlueGreenPlan,
@@ -12,14 +9,11 @@ import {
   keyOfMember,
   targetVersionOf,
 } from '../../core/databases/blue-green';
-import { type Database, isDefaultGroup, refOf, type Tree } from '../../core/databases/database';
+import type { Database, Tree } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
-import { groupKey } from '../../core/plan/group-context';
 import { listDatabases } from '../../core/progress/database-rows';
-import { SECOND } from '../../core/time';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 import { hasUnfinishedUpgrade } from '../../workflow/planning/plan';
-import { fetchEach } from '../../workflow/planning/upgrade-facts';
 import { findProxies } from '../../workflow/proxy-facts';
 import {
   adoptionFindings,
@@ -31,17 +25,11 @@ import {
   unsupportedDatabase,
   versionFindings,
 } from './checks';
-import {
-  createSettings,
-  mirroredBy,
-  planBlueGreen,
-  versionToAdopt,
-  withoutGreen,
-  withTargetVersion,
-} from './decisions';
+import { mirroredBy, planBlueGreen, versionToAdopt, withoutGreen, withTargetVersion } from './decisions';
 import { obstacleToGreen, twinsOf } from './green';
 import { iamFindings, iamNotCarried } from './iam';
-import { jobFindings, type Parameters, parameterFindings, parameterWarnings } from './parameter-checks';
+import { jobFindings, parameterFindings, parameterWarnings } from './parameter-checks';
+import { findMissingDefaultGroups, readParameters, withApplyDelays } from './parameter-facts';
 import { draftAdoption, draftCreation, versionsOnPath } from './plan';
 import { obstacleInProxies, PROXY_PATIENCE_MS } from './proxies';
 import { observe } from './readiness-facts';
@@ -163,52 +151,4 @@ async function planCreation(
       ...parameterWarnings(plan, parameters),
     ],
   };
-}
-
-/** Only a PostgreSQL replica's delay is in a parameter. MySQL's is set in SQL. */
-async function withApplyDelays(aws: Aws, plan: BlueGreenPlan): Promise<BlueGreenPlan> {
-  if (plan.engine !== 'postgres') return plan;
-  const [primary, ...replicas] = plan.members;
-  const { region } = refOf(primary.key);
-  const names = replicas.flatMap(({ blueParameterGroup: name }) => (name && !isDefaultGroup(name) ? name : []));
-  const groups = await fetchEach(names, String, (name) => describeParameters(aws, { type: 'parameter', region, name }));
-  const withDelay = replicas.map((member) => {
-    const delay = member.blueParameterGroup && groups.get(member.blueParameterGroup)?.get('recovery_min_apply_delay');
-    return delay && Number(delay.value) > 0 ? { ...member, applyDelaySeconds: Number(delay.value) / SECOND } : member;
-  });
-  return { ...plan, members: [primary, ...withDelay] };
-}
-
-async function findMissingDefaultGroups(aws: Aws, plan: BlueGreenPlan): Promise<string[] | undefined> {
-  const { parameterGroup, clusterParameterGroup } = createSettings(plan);
-  const { region } = refOf(plan.members[0].key);
-  const missing: string[] = [];
-  for (const [type, name] of [
-    ['parameter', parameterGroup],
-    ['cluster parameter', clusterParameterGroup],
-  ] as const)
-    if (name && isDefaultGroup(name) && !(await describeGroup(aws, { type, region, name }))) missing.push(name);
-  return missing.length > 0 ? missing : undefined;
-}
-
-async function readParameters(
-  aws: Aws,
-  { replication, members: [{ blueParameterGroup, greenGroups }] }: BlueGreenPlan,
-  { kind, region }: Database,
-  { carried }: Draft,
-): Promise<Parameters> {
-  const valuesIn = async (name: string | undefined): Promise<Parameters['blue'] | undefined> => {
-    // Physical replication depends on no parameter.
-    if (!name || isDefaultGroup(name) || replication === 'physical') return {};
-    const group = { type: kind === 'cluster' ? 'cluster parameter' : 'parameter', region, name } as const;
-    // A carried group may not exist yet, or be only half made.
-    const toCarry = carried?.groups.find((other) => groupKey(other) === groupKey(group));
-    if (toCarry) return toCarry.settings;
-    const found = await describeParameters(aws, group);
-    return found && Object.fromEntries([...found].map(([parameter, { value }]) => [parameter, value]));
-  };
-  const blue = (await valuesIn(blueParameterGroup)) ?? {};
-  const green = greenGroups.parameter === blueParameterGroup ? blue : await valuesIn(greenGroups.parameter);
-  // Another check reports a group that is missing.
-  return { blue, green: green ?? blue };
 }
