@@ -104,7 +104,7 @@ export async function describeGroupTags(aws: Aws, region: string, arn: string): 
   return fromTagList(TagList);
 }
 
-export async function tagGroup(aws: Aws, region: string, arn: string, tags: Record<string, string>): Promise<void> {
+export async function tagResource(aws: Aws, region: string, arn: string, tags: Record<string, string>): Promise<void> {
   await aws.client(RDSClient, region).send(new AddTagsToResourceCommand({ ResourceName: arn, Tags: toTagList(tags) }));
 }
 

@@ -7,6 +7,7 @@ export interface Arn {
 }
 
 export const REGION_CODE = /^[a-z]{2,4}(-[a-z]+)+-\d+$/;
+export const ROLE_ARN = /^arn:[\w-]+:iam::\d{12}:role\/\S+$/;
 
 export function parseArn(text: string): Arn | undefined {
   const [, partition, service, region = '', account = '', resource] =

@@ -10,7 +10,7 @@ const deletesIn = (stage) => stage.model.calls.filter(({ action }) => action.sta
 test('in another region than the deployment, cleanup deletes only what the deployment says is free', async () => {
   const estate = estateOf(
     { id: 'app', region: FAR },
-    { aws: ['execution-list-is-stale'], databases: { '*': { snapshotSeconds: 5 } } },
+    { aws: ['execution-list-is-stale'], databases: { '*': { snapshotSeconds: 5, upgradeSeconds: 600 } } },
   );
   const { stage, run, json } = await served(estate, { home: { account: ACCOUNT, region: REGION } });
   const rollout = stage.start({ database: 'app', region: FAR, targetVersion: '16.15', snapshot: true });

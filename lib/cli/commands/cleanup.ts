@@ -4,7 +4,7 @@ import { AwsCallError } from '../../aws/call-error';
 import { Aws } from '../../aws/clients';
 import { listDatabases } from '../../aws/rds-listing';
 import { listSnapshots } from '../../aws/rds-snapshot-listing';
-import { parseArn, REGION_CODE } from '../../core/arn';
+import { parseArn, REGION_CODE, ROLE_ARN } from '../../core/arn';
 import { digest } from '../../core/digest';
 import type { Place } from '../../core/request/place';
 import { formatList, nearest } from '../../core/text';
@@ -31,7 +31,6 @@ export interface CleanupOptions extends AwsOptions {
   readonly interval: number;
 }
 
-const ROLE_ARN = /^arn:[\w-]+:iam::\d{12}:role\/\S+$/;
 const MAX_FAILED_POLLS = 20;
 const NOTHING_DELETED = 'Nothing was deleted.';
 

@@ -1,5 +1,5 @@
 import { Aws } from '../../aws/clients';
-import { parseArn, REGION_CODE } from '../../core/arn';
+import { parseArn, REGION_CODE, ROLE_ARN } from '../../core/arn';
 import { SESSION_PREFIXES } from '../../core/deployment';
 import { formatList } from '../../core/text';
 import { LIST_PRICES } from '../../features/inventory/cost';
@@ -54,7 +54,7 @@ async function readAws({ profile, region, roleArn = ['self'], externalId }: Inve
     throw new UsageError(
       `--region is "${badRegion}". Give one region's code, such as us-east-2, and repeat it for more.`,
     );
-  const badRole = roleArn.find((arn) => arn !== 'self' && !/^arn:[\w-]+:iam::\d{12}:role\/\S+$/.test(arn));
+  const badRole = roleArn.find((arn) => arn !== 'self' && !ROLE_ARN.test(arn));
   if (badRole !== undefined)
     throw new UsageError(`--role-arn is "${badRole}". Give the ARN of an IAM role, or "self".`);
 

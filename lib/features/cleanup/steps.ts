@@ -1,7 +1,7 @@
 import { listDeployments } from '../../aws/blue-green';
 import { AwsCallError, isBusyRefusal, orRefusal, unless } from '../../aws/call-error';
 import type { Aws } from '../../aws/clients';
-import { tagGroup as tagResource } from '../../aws/parameter-groups';
+import { tagResource } from '../../aws/parameter-groups';
 import { setDeletionProtection } from '../../aws/rds-changes';
 import { describeDatabases } from '../../aws/rds-databases';
 import { deleteDatabase, deleteDeployment, deleteSnapshot } from '../../aws/rds-deletes';

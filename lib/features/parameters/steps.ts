@@ -1,4 +1,4 @@
-import { createParameterGroup, setParameters, tagGroup } from '../../aws/parameter-groups';
+import { createParameterGroup, setParameters, tagResource } from '../../aws/parameter-groups';
 import type { CarriedGroup } from '../../core/databases/parameters';
 import { RolloutError } from '../../core/errors';
 import { groupKey } from '../../core/plan/group-context';
@@ -90,7 +90,7 @@ function nextChange(
   return {
     ...shared,
     kind: 'tag-group',
-    call: (aws) => tagGroup(aws, group.region, state.arn, { [COMPLETED_AT_TAG]: iso(now) }),
+    call: (aws) => tagResource(aws, group.region, state.arn, { [COMPLETED_AT_TAG]: iso(now) }),
   };
 }
 
