@@ -11,6 +11,7 @@ export interface RequestOptions extends RequestSource {
   readonly strategy?: string;
   readonly accept?: readonly string[];
   readonly lockTimeout?: number;
+  readonly maxSlotLag?: number;
 }
 
 /** The request, unchecked, with the flags' fields over those of a file. Undefined if nothing names one. */
@@ -24,6 +25,7 @@ export async function optionalRequest(options: RequestOptions, reading?: ReadOpt
     strategy: options.strategy,
     accept: options.accept,
     lockTimeoutMinutes: options.lockTimeout,
+    maxSlotLagMebibytes: options.maxSlotLag,
   }).filter(([, value]) => value !== undefined);
   const { file, terraform, output, backendConfig, workspace, terraformBinary } = options;
   if ([file, terraform, output, backendConfig, workspace, terraformBinary].every((value) => value === undefined))

@@ -28,6 +28,7 @@ type RequestFlags = {
   strategy?: string;
   accept?: string[];
   lockTimeout?: number;
+  maxSlotLag?: number;
   output?: string;
   terraform?: string;
   backendConfig?: string[];
@@ -77,6 +78,11 @@ export function withRequestFlags<Args extends unknown[], Flags extends OptionVal
       '--lock-timeout <minutes>',
       "how long to wait for another rollout's lock",
       numberFrom(0, WEEK_MINUTES, { whole: true }),
+    )
+    .option(
+      '--max-slot-lag <MiB>',
+      'the most slot lag at which green counts as caught up',
+      numberFrom(1, 1_048_576, { whole: true }),
     )
     .option('--trial', 'do it on a restored copy, and leave production alone')
     .optionsGroup('From Terraform:')
