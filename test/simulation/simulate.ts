@@ -18,7 +18,7 @@ const STORM_ERRORS = ['PreflightFailed', 'RolloutInProgress', 'LockLost', 'AwsUn
  * - `isLasting`: something fails until it is repaired, so no restart may succeed where an unbroken run does not;
  * - `opening(stage)`: what happens before the random starts;
  * - `repair(stage)`: removes the cause, or returns a request that accepts it. Default: `model.repair()`;
- * - `closing(stage)`: judges what is left at the very end, and returns sentences for what is wrong.
+ * - `closing(stage, changes)`: judges what is left at the very end, and returns sentences for what is wrong.
  */
 export const KINDS = readdirSync(join(__dirname, 'kinds')).map((file) => file.replace(/\.ts$/, ''));
 
@@ -82,7 +82,7 @@ export async function simulate(
   estate.simulate.aws = readings;
   const stage = await stageOf(estate, { dist });
   const faults = randomFaults(die, stage, 0);
-  const { violations } = witness(stage, {
+  const { violations, accepted } = witness(stage, {
     invariants,
     disturbInvocation: faults.disturbInvocation,
     disturbCall: (call, index, current) => tamper?.(call, current) ?? faults.disturbCall(call, index, current),
@@ -112,8 +112,8 @@ export async function simulate(
   const changed = changes(stage).filter((change) => !change.startsWith('run '));
   if (isRefused && changed.length > 0) problems.push(`refused after ${changed}: ${last.cause}`);
   if (!isRefused && last.status !== 'SUCCEEDED') problems.push(`the last run ended ${last.error}: ${last.cause}`);
-  problems.push(...((await scenario.closing?.(stage)) ?? []));
-  const named = [...problems, ...violations()].map((problem) => `--kind ${kind} --from ${seed}: ${problem}`);
+  problems.push(...violations(), ...((await scenario.closing?.(stage, accepted())) ?? []));
+  const named = problems.map((problem) => `--kind ${kind} --from ${seed}: ${problem}`);
   return { problems: named, isRefused, stage, readings };
 }
 

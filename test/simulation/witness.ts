@@ -60,16 +60,21 @@ export function witness(stage, { disturbCall, disturbInvocation, invariants = SA
       endings.push({ judge, ...endingOf(execution), ...worldFor(execution) });
   });
 
-  function* violations() {
+  function acceptedChanges() {
     const activities = model.activity();
-    const calls = model.calls.map((call) => ({ ...call, ...seen.get(call) }));
     // A call that is sent again is accepted, and starts nothing.
     const isRepeat = ({ call, activities: before }) => {
       const next = activities[before.length];
       if (call.action !== 'ecs:RunTask') return call.input.EngineVersion && next?.start !== call.at;
       return next?.start !== call.at || !call.input.taskDefinition.endsWith(next.detail);
     };
-    const accepted = changes.filter((change) => !change.call.error && !isRepeat(change));
+    return changes.filter((change) => !change.call.error && !isRepeat(change));
+  }
+
+  function* violations() {
+    const activities = model.activity();
+    const calls = model.calls.map((call) => ({ ...call, ...seen.get(call) }));
+    const accepted = acceptedChanges();
     for (const invariant of invariants) {
       for (const change of accepted) yield* invariant.change?.(change) ?? [];
       for (const ending of endings) {
@@ -82,7 +87,7 @@ export function witness(stage, { disturbCall, disturbInvocation, invariants = SA
     }
   }
 
-  return { violations: () => [...new Set(violations())], faults: () => faults };
+  return { violations: () => [...new Set(violations())], accepted: acceptedChanges, faults: () => faults };
 }
 
 /** How often each task family ran to success. */

@@ -14,7 +14,7 @@ const FOLDER = join(__dirname, '../mixed/capabilities');
  * - `openings` run before the first execution starts;
  * - `pauses` run when an execution begins a long pause, and return how many seconds the pause must last;
  * - `repairs` run once the faults have stopped;
- * - `closings` run at the very end, and return sentences for what is wrong.
+ * - `closings` run at the very end, also get the accepted changes, and return sentences for what is wrong.
  *
  * A capability that copies the request sets `isLast`, so that the others have made their changes by then.
  */
@@ -44,9 +44,9 @@ export function scenario(die) {
       await stage.time.runUntil(() => stage.engine.isIdle);
       return request;
     },
-    async closing(stage) {
+    async closing(stage, changes) {
       const problems = [];
-      for (const closing of rollout.closings) problems.push(...(await closing(stage)));
+      for (const closing of rollout.closings) problems.push(...(await closing(stage, changes)));
       return problems;
     },
   };
