@@ -6,7 +6,7 @@ import { join } from 'node:path';
  * - `breaks`: the first major that it cannot be upgraded to, or `any`;
  * - `since`, `until`: the majors on which it can be made;
  * - `names`: what the precheck must say about it;
- * - `refusal`: the words of MySQL's error, where those do not name the database.
+ * - `refusal`: the words of MySQL's error, where those do not name the database, or `none` if it gives no reason.
  */
 export function corpus(file, from, to) {
   const [, ...schemas] = readFileSync(join(__dirname, 'corpus', `${file}.sql`), 'utf8').split(/^--- /m);

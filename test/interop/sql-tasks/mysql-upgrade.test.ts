@@ -28,8 +28,11 @@ test.each([
     expect(problems.filter((line) => !/^Blocks: .*case_/.test(line))).toEqual([]);
     expect(titlesOf(blocked)).toEqual(titlesOf(schemas.filter(({ isBad }) => isBad)));
 
+    const drop = (chosen) => server.sql(chosen.map(({ database }) => `DROP DATABASE ${database};`).join('\n'));
+    const unnamed = schemas.filter(({ refusal }) => refusal === 'none');
+    await drop(unnamed);
+    let left = schemas.filter((schema) => !unnamed.includes(schema));
     // An upgrade stops after the first kind of check that fails, so what it names is dropped and it is run again.
-    let left = schemas;
     for (let errors = await server.errorsOfUpgrade(to); errors.length > 0; errors = await server.errorsOfUpgrade(to)) {
       const refused = left.filter(({ database, refusal }) => {
         const at = errors.findIndex((line) => line.includes(refusal ?? database));
@@ -37,11 +40,18 @@ test.each([
         return at >= 0 && errors.splice(at, 1).length > 0;
       });
       if (refused.length === 0) throw new Error(`The upgrade failed for no schema:\n${errors.join('\n')}`);
-      await server.sql(refused.map(({ database }) => `DROP DATABASE ${database};`).join('\n'));
+      await drop(refused);
       left = left.filter((schema) => !refused.includes(schema));
     }
     expect(titlesOf(left)).toEqual(titlesOf(schemas.filter(({ isBad }) => !isBad)));
     expect(await server.precheck({ ROLLOUT_TO_VERSION: to })).toMatchObject({ code: 0 });
+
+    // Where the upgrade fails without naming anything, the schema is tried alone beside the good ones.
+    for (const schema of unnamed) {
+      await server.sql(make(schema));
+      expect([schema.title, await server.errorsOfUpgrade(to)]).not.toEqual([schema.title, []]);
+      await drop([schema]);
+    }
   },
   900_000,
 );

@@ -8,6 +8,10 @@ SELECT DISTINCT REPLACE(CONCAT(level, ': ', object, ' ', problem), '\n', ' ') FR
   SELECT 'Blocks', CONCAT('partition ', name), 'is in a shared tablespace. Move it with REORGANIZE PARTITION and TABLESPACE = innodb_file_per_table.'
   FROM information_schema.innodb_sys_tables WHERE name LIKE '%#P#%' AND space_type <> 'Single'
   UNION ALL
+  -- The comment of a partition is shown with a question mark for each byte that is not valid.
+  SELECT 'Blocks', CONCAT('partition ', partition_name, ' of ', table_schema, '.', table_name), 'has a comment with a character that is not valid in utf8mb3, shown as ????. Change the comment.'
+  FROM information_schema.partitions WHERE partition_comment LIKE '%????%'
+  UNION ALL
   SELECT 'Blocks', CONCAT('table mysql.', table_name), 'has the name of a table of the data dictionary. Rename it.'
   FROM information_schema.tables WHERE table_schema = 'mysql' AND LOWER(table_name) IN (
     'catalogs', 'character_sets', 'check_constraints', 'collations', 'column_statistics', 'column_type_elements', 'columns',
@@ -31,6 +35,13 @@ SELECT DISTINCT REPLACE(CONCAT(level, ': ', object, ' ', problem), '\n', ' ') FR
   UNION ALL
   SELECT 'Blocks', CONCAT('foreign key ', id), 'has a name of more than 64 characters. Create it again with a shorter one.'
   FROM information_schema.innodb_sys_foreign WHERE CHAR_LENGTH(SUBSTRING(id, LOCATE('/', id) + 1)) > 64
+  UNION ALL
+  SELECT 'Blocks', CONCAT('foreign key ', k.constraint_name, ' of ', k.table_schema, '.', k.table_name), 'joins columns with different collations. Give both the same.'
+  FROM information_schema.key_column_usage k JOIN information_schema.columns child USING (table_schema, table_name, column_name)
+    JOIN information_schema.columns parent ON BINARY parent.table_schema = k.referenced_table_schema AND BINARY parent.table_name = k.referenced_table_name
+      AND parent.column_name = k.referenced_column_name
+  WHERE k.referenced_table_name IS NOT NULL AND BINARY child.table_name = k.table_name AND BINARY child.table_schema = k.table_schema
+    AND child.collation_name <> parent.collation_name AND child.data_type NOT IN ('enum', 'set')
   UNION ALL
   SELECT 'Blocks', CONCAT('foreign key ', constraint_schema, '.', constraint_name), 'has a name that differs from another''s only in accents or case. Create it again with a new name.'
   FROM information_schema.referential_constraints GROUP BY BINARY constraint_schema, constraint_name HAVING COUNT(*) > 1
