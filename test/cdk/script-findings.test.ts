@@ -1,7 +1,7 @@
-import { allScriptsCommand } from '../../../lib/cdk/private/all-sql-scripts';
-import { scriptFindings } from '../../../lib/core/tasks/script-findings';
-import { moduleFile } from '../../../lib/files/sql-scripts';
-import { run } from '../../support/programs';
+import { allScriptsCommand } from '../../lib/cdk/private/all-sql-scripts';
+import { scriptFindings } from '../../lib/core/tasks/script-findings';
+import { moduleFile } from '../../lib/files/sql-scripts';
+import { run } from '../support/programs';
 
 async function logOf(commands) {
   const script = `${moduleFile('sql-task/report.sh')}\n${commands}\nfinish 'All is well.' 'It failed.'`;
