@@ -1,6 +1,7 @@
 import {
   MysqlPrecheckTask,
   PostgresAnalyzeTask,
+  PostgresCheckQueriesTask,
   PostgresPrecheckTask,
   PostgresUpdateExtensionsTask,
 } from '../../../lib';
@@ -13,10 +14,13 @@ const aim = { host: 'copy.c1.us-east-1.rds.amazonaws.com', endpoints: {} };
 
 test.each([
   ['bootstrap', () => synthesizeBootstrap({ host })],
-  ...[MysqlPrecheckTask, PostgresAnalyzeTask, PostgresPrecheckTask, PostgresUpdateExtensionsTask].map((Task) => [
-    Task.name,
-    () => synthesizeTask(Task, { host }),
-  ]),
+  ...[
+    MysqlPrecheckTask,
+    PostgresAnalyzeTask,
+    PostgresCheckQueriesTask,
+    PostgresPrecheckTask,
+    PostgresUpdateExtensionsTask,
+  ].map((Task) => [Task.name, () => synthesizeTask(Task, { host })]),
 ])('the ready-made task %s is aimed with no consent', (_, synthesize) => {
   const { task, container, environment, secrets } = synthesize();
   const spec = { name: 'task', hostVariable: task.hostVariable };

@@ -45,9 +45,10 @@ export const MIGRATE = { ecs: ECS, tasks: [{ name: 'migrate', taskDefinition: 'm
 
 /** An estate whose migration is given the endpoints of the tree, and where everything is quick. */
 export function trialEstate(root, { databases = {}, ...simulate } = {}, extra = {}) {
+  const host = root.fields.Endpoint.Address ?? root.fields.Endpoint;
   const environment = [
-    { name: 'HOST', value: root.fields.Endpoint.Address ?? root.fields.Endpoint },
-    { name: 'REPORTS', value: `postgres://${hostOf('read')}/reports` },
+    { name: 'HOST', value: host },
+    { name: 'REPORTS', value: `postgres://${root.replicas?.[0].fields?.Endpoint?.Address ?? host}/reports` },
   ];
   const timings = { ...databases, '*': { restoreSeconds: 10, deleteSeconds: 5, ...databases['*'] } };
   const taskDefinitions = [taskDefinition('bootstrap:1'), taskDefinition('migrate:1', {}, { environment })];
