@@ -11,7 +11,7 @@ import { program, projectRoot, run } from '../support/programs';
 import { callsOf, changes, stageOf, versionsIn } from '../support/workflow';
 import { motoBesideModel } from './moto-server';
 import { ARCHIVE, install, pack, succeed, unpack } from './release';
-import { pluginFolder } from './terraform-providers';
+import { PROVIDERS, pluginFolder } from './terraform-providers';
 import { rootModuleIn, serve, succeeded } from './terraform-workspace';
 
 jest.setTimeout(1_200_000);
@@ -172,3 +172,24 @@ test.concurrent('the CDK example synthesizes, and its service waits for the run'
     /:db:",\s*\{\s*"Ref": "Replica/,
   );
 });
+
+test.concurrent.each(PROVIDERS)(
+  'on provider %d, a deployment takes more default tags than an S3 object may have',
+  async (provider) => {
+    const tags = Object.fromEntries(Array.from({ length: 11 }, (_, index) => [`tag${index}`, 'value']));
+    const folder = scratch({
+      'main.tf.json': JSON.stringify({
+        provider: { aws: { default_tags: { tags } } },
+        module: { deployment: { source: `${ARCHIVE}//modules/deployment` } },
+      }),
+    });
+    const { apply, expectEmptyPlan, state } = await emptyAccount(folder, { provider });
+    succeeded(await apply());
+    const tagsOf = (type) =>
+      state()
+        .resources.filter((resource) => resource.type === type)
+        .flatMap(({ instances }) => instances.map(({ attributes }) => Object.keys(attributes.tags_all ?? {}).length));
+    expect([new Set(tagsOf('aws_s3_object')), tagsOf('aws_cloudformation_stack')]).toEqual([new Set([0]), [11]]);
+    await expectEmptyPlan();
+  },
+);
