@@ -97,12 +97,15 @@ describe.each(Object.entries(KINDS))('%s', (kind, [{ estate, request }, action, 
     expect(/changed nothing/.test(cause)).toBe(isFirst);
   }
 
-  function expectFinished({ stage, rollout, taken }) {
+  function expectFinished({ stage, rollout, taken }, skipped = 0) {
     const { cause, result } = endingOf(rollout);
     expect([cause, result.outcome]).toEqual([undefined, request.trial ? 'trial' : 'changed']);
     expect(taken().length).toBeGreaterThan(0);
     // The model lists each piece of work that it began, so a change that was made twice shows twice.
-    const begun = stage.model.activity().map(({ kind: work, name }) => `${work} ${name}`);
+    const begun = stage.model
+      .activity()
+      .slice(skipped)
+      .map(({ kind: work, name }) => `${work} ${name}`);
     expect(begun).toEqual([...new Set(begun)]);
     if (request.trial) expect(Object.keys(versionsIn(stage)).filter((id) => id.includes('trial'))).toEqual([]);
   }
@@ -132,10 +135,13 @@ describe.each(Object.entries(KINDS))('%s', (kind, [{ estate, request }, action, 
     });
     expect(run.status).toBe('ABORTED');
 
+    // The copy of an aborted trial is deleted, so the redrive rightly makes another.
+    const skipped = request.trial && !isDeletion ? run.stage.model.activity().length : 0;
+
     run.stage.engine.redrive(run.sender);
     await untilIdle(run.stage);
 
-    expectFinished(run);
+    expectFinished(run, skipped);
   });
 
   test(`stop requested while it is busy: the change is ${isOwed ? 'still made' : 'not made'}`, async () => {

@@ -22,7 +22,7 @@ export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context:
   const phases = [...new Set(tasks.map(({ phase }) => phase))];
   const tree = due.length > 0 ? draft.tree : undefined;
   return {
-    progress: { tasks: rows, ...(hasLaunchedAny(context) && { hasChanged: true }) },
+    progress: { tasks: rows },
     plan: phases.map((phase) =>
       itemFor(
         phase,
@@ -42,12 +42,6 @@ export function draftTasks(tasks: readonly PlannedTask[], draft: Draft, context:
           ),
         ],
   };
-}
-
-/** An abort directly after a launch leaves an execution's own task only in the journal, and then in the ledger. */
-function hasLaunchedAny({ runningTasks, ledger, run }: PlanContext): boolean {
-  const ended = [...ledger.values()].flatMap(({ last }) => (last.outcome.is === 'not-started' ? [] : last.launch));
-  return [...runningTasks, ...ended].some((launch) => launch.execution === run.execution);
 }
 
 function itemFor(phase: Phase, tasks: readonly PlannedTask[], draft: Draft, context: PlanContext): PlanItem {
