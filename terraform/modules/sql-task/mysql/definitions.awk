@@ -20,9 +20,14 @@ function is_utf8mb3(text) {
 
 # Splits SQL into token[1] to token[count], without its comments. A word is put in capitals. A name that cannot be a
 # keyword becomes <name>, a string <text> or <bad text>, and a number <number>.
-function read_tokens(sql, mode,    first, size, kind) {
+function read_tokens(whole, mode,    at, last, window, sql, first, size, kind) {
   count = 0
-  while (sql != "") {
+  last = length(whole)
+  at = 1
+  window = 40
+  while (at <= last) {
+    # A match takes time by the length of its text, so it gets a window, which grows until the token fits.
+    sql = substr(whole, at, window)
     first = substr(sql, 1, 1)
     kind = ""
     if (match(sql, /^([ \t\r\n\f\v]+|(#|--[ \t\r])[^\n]*|--\n|\/\*![0-9]*|\*\/)/)) size = RLENGTH
@@ -43,8 +48,13 @@ function read_tokens(sql, mode,    first, size, kind) {
       size = 1
       kind = first
     }
+    if (size > window - 3 && at + window <= last) {
+      window *= 4
+      continue
+    }
     if (kind != "") token[++count] = kind
-    sql = substr(sql, size + 1)
+    at += size
+    window = 40
   }
   token[0] = token[count + 1] = token[count + 2] = ";"
 }
@@ -136,6 +146,13 @@ function unescaped(text) {
   return text
 }
 
+# The upgrade must open every table. Stored code is more often unread for want of a right.
+function note_if_unread() {
+  if (!is_unread) return
+  if (kind == "table") say("Blocks", "cannot be opened, and SHOW CREATE TABLE tells why. Repair or drop it. A foreign key between columns of different types is one cause.")
+  else if (!unread++) first_unread = object
+}
+
 BEGIN {
   FS = "\t"
   bad_character = "a character that is not valid in utf8mb3, such as an emoji"
@@ -160,13 +177,13 @@ BEGIN {
 }
 
 NF == 2 && $1 == "stored function" { stored_function[toupper($2)] = 1; next }
-NF == 3 && $1 == "object" { kind = $2; object = $2 " " $3; if (!unread++) first_unread = object; next }
-NF == 1 && $1 == "end of definitions" { is_complete = 1; next }
+NF == 3 && $1 == "object" { note_if_unread(); kind = $2; object = $2 " " $3; is_unread = 1; next }
+NF == 1 && $1 == "end of definitions" { note_if_unread(); is_complete = 1; next }
 {
   is_code = kind != "table" && kind != "view"
   column = is_code ? (kind == "event" ? 4 : 3) : 2
   if ($column == "NULL") next
-  unread--
+  is_unread = 0
   sql = unescaped($column)
   if (to80 && kind != "table" && $(column + 1) ~ /^utf8(mb3)?$/ && !is_utf8mb3(sql)) block(bad_character, "8.0", "Create it again after SET NAMES utf8mb4.")
   read_tokens(sql, is_code ? $2 : "")
