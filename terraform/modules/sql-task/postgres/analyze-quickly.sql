@@ -3,7 +3,7 @@
 SET default_statistics_target = 10;
 SET lock_timeout = '1s';
 \set ON_ERROR_STOP off
-SELECT format('ANALYZE %s', c.oid::regclass)
+SELECT format('ANALYZE %s', c.oid::regclass) AS ignored
 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
 WHERE c.oid >= 16384 AND relkind IN ('r', 'm') AND relpersistence <> 't'
   -- pg_stats shows only the statistics of what the user may read.

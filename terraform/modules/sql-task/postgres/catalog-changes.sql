@@ -109,4 +109,4 @@ WITH change AS (
     WHERE p.oid < 16384 AND id < 16384 AND proname <> 'shell_in'
 )
 SELECT format('SELECT * FROM json_to_recordset(%L) AS c(version int, kind text, id oid, position int, name text)',
-  coalesce(json_agg(changed), '[]')) AS changed FROM changed \gset
+  coalesce(json_agg(changed), '[]')) AS changed, 0 AS ignored FROM changed \gset

@@ -1,5 +1,5 @@
 -- Names the indexes that an upgrade may have left wrong. Rebuilding takes time and space, so when to do it is left to you.
-SELECT CASE WHEN :major >= 15 THEN 'datcollversion <> pg_database_collation_actual_version(oid)' ELSE 'false' END AS has_new_collation \gset
+SELECT CASE WHEN :major >= 15 THEN 'datcollversion <> pg_database_collation_actual_version(oid)' ELSE 'false' END AS has_new_collation, 0 AS ignored \gset
 WITH finding AS (
   SELECT 'Warning', format('the version of its collation has changed. Run REINDEX DATABASE %I, then ALTER DATABASE %1$I REFRESH COLLATION VERSION.', datname)
   FROM pg_database WHERE datname = current_database() AND :has_new_collation

@@ -1,5 +1,5 @@
 -- What a blue/green deployment refuses or does not copy. Replication is logical for a major upgrade, and always on Aurora.
-SELECT :'is_major'::boolean OR :'is_aurora' AS is_logical \gset
+SELECT :'is_major'::boolean OR :'is_aurora' AS is_logical, 0 AS ignored \gset
 \if :green_exists
 -- RDS has made slots and publications of its own by now, so those are not checked.
 \elif :whole_server
@@ -24,7 +24,7 @@ WITH finding AS (
 ) :report;
 \endif
 
-SELECT :'is_logical'::boolean AND NOT :'whole_server'::boolean AS checks_tables \gset
+SELECT :'is_logical'::boolean AND NOT :'whole_server'::boolean AS checks_tables, 0 AS ignored \gset
 \if :checks_tables
 -- Without a key, green finds a row by comparing all its columns, each with its type's default B-tree or hash class.
 WITH RECURSIVE part AS (

@@ -6,7 +6,7 @@ SELECT format($$SELECT e.* FROM (%s) AS e(class, object, relation, schema, sourc
     LEFT JOIN pg_class c ON c.oid = relation JOIN pg_namespace n ON n.oid = coalesce(relnamespace, schema)
     WHERE object >= 16384 AND tree IS NOT NULL AND nspname !~ '^(pg_temp_|information_schema$)'$$,
   string_agg(format('SELECT %s::oid, %s, %s::oid, %s::oid, %L::text, %I::text FROM %s WHERE %s',
-    class::regclass::oid, object, relation, schema, attname, attname, catalog, condition), ' UNION ALL ')) AS expressions
+    class::regclass::oid, object, relation, schema, attname, attname, catalog, condition), ' UNION ALL ')) AS expressions, 0 AS ignored
 FROM (VALUES
   ('pg_rewrite', 'pg_class', 'ev_class', 'ev_class', 'NULL', $$rulename = '_RETURN'$$),
   ('pg_rewrite', 'pg_rewrite', 'oid', 'ev_class', 'NULL', $$rulename <> '_RETURN'$$),

@@ -61,7 +61,7 @@ WITH expression AS (:expressions), finding AS (
 -- The expressions of indexes, partition keys and generated columns must still be immutable when they are restored.
 SELECT $$SELECT * FROM (:expressions) AS e WHERE source IN ('indexprs', 'indpred', 'partexprs') OR source = 'adbin' AND EXISTS (
   SELECT FROM pg_attrdef d JOIN pg_attribute a ON (attrelid, attnum) = (adrelid, adnum) WHERE d.oid = object AND to_jsonb(a) ->> 'attgenerated' <> '')$$
-  AS immutable_expressions \gset
+  AS immutable_expressions, 0 AS ignored \gset
 WITH expression AS (:immutable_expressions), finding AS (
   SELECT 'Blocks', format('%s turns an interval into text, which is not immutable from PostgreSQL 15. Drop it, or rewrite it.', pg_describe_object(class, object, 0))
   FROM expression WHERE :major < 15 AND :target >= 15

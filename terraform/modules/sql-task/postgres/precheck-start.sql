@@ -15,4 +15,4 @@ SELECT :target > :major AND :major >= 11 AS is_major,
       (15, '^wal_compression=(?!(on|off|true|false|yes|no|1|0)$)', 'takes no abbreviation of on or off'),
       (16, '^force_parallel_mode=', 'calls it debug_parallel_query')
     ) AS refused(version, pattern, reason)
-    WHERE version > :major AND version <= :target AND setting ~* pattern$$ AS why_setting_is_refused \gset
+    WHERE version > :major AND version <= :target AND setting ~* pattern$$ AS why_setting_is_refused, 0 AS ignored \gset

@@ -72,7 +72,7 @@ WITH finding AS (
   WHERE applies
 ) :report;
 
-SELECT :major >= 17 AS keeps_subscriptions \gset
+SELECT :major >= 17 AS keeps_subscriptions, 0 AS ignored \gset
 \if :keeps_subscriptions
 WITH finding AS (
   SELECT 'Blocks', format('subscription %I %s', subname, problem)

@@ -9,7 +9,7 @@ SELECT format($$SELECT dbid, rolname, queryid, min(query) AS query, sum(calls) A
     GROUP BY dbid, rolname, queryid$$,
   extnamespace::regnamespace,
   CASE :'database' WHEN '' THEN 'true' ELSE format('namesend(datname) = %L::bytea', replace(:'database', '\0', '\')) END,
-  -- The statements of these scripts are recorded too, and are not the application's. Most of them have a column named ignored.
+  -- The statements of these scripts are recorded too, and are not the application's.
   ' AS ignored\M|FROM finding AS f\(level|AS escaped\s+WHERE datallowconn|pg_stat_statements\(|pg_catalog\.pg_postmaster_start_time\(\)\)$') AS recorded,
   :'database' = '' AS wants_totals, 0 AS ignored
 FROM pg_extension WHERE extname = 'pg_stat_statements' \gset

@@ -8,7 +8,8 @@ SET ROLE NONE;
 SELECT count(set_config(name, '0', false)) AS ignored FROM pg_settings
 WHERE name IN ('jit', 'transaction_timeout', 'idle_in_transaction_session_timeout', 'exit_on_error') \gset
 
--- A query ends in :report to print its rows of finding(level, message), one to a line.
+-- A query ends in :report to print its rows of finding(level, message), one to a line. Every other query has a column
+-- named ignored, by which check-queries tells it from the application's.
 SELECT current_setting('server_version_num')::int / 10000 AS major,
   set_config('client_encoding', CASE WHEN getdatabaseencoding() IN ('SQL_ASCII', 'MULE_INTERNAL')
     THEN 'SQL_ASCII' ELSE 'UTF8' END, false) AS ignored,
