@@ -11,6 +11,7 @@ import {
   taskDefinition,
   WITH_TASKS,
 } from '../support/estates';
+import { proxyOf } from '../support/proxies';
 import { callsOf, endingOf, runOn } from '../support/workflow';
 
 const MINOR = { database: 'app', targetVersion: 'latest-minor' };
@@ -54,11 +55,11 @@ export const REHEARSALS = {
     }),
     ends: 'SUCCEEDED',
   },
-  'a major with parameter groups': {
+  'a major with parameter groups, behind a proxy': {
     estate: estateOf(
       { id: 'app', group: 'own-16', replicas: [{ id: 'read', group: 'own-16' }] },
       {},
-      groups({ 'own-16': 'postgres16', 'own-17': 'postgres17' }),
+      { ...groups({ 'own-16': 'postgres16', 'own-17': 'postgres17' }), ...proxyOf('pool', ['app']) },
     ),
     run: once(major('17', { 'own-16': 'own-17' })),
     ends: 'SUCCEEDED',
