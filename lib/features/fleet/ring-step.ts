@@ -181,6 +181,12 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   if (inFlight.length > unconfirmed.length || ended.size > 0)
     await adopt(step, { kind: 'start-trees', target: ring.name });
   await held.update(journalWith(inFlight));
+  // The trees read the fleet's own stop request before each change.
+  if (hasFailed && !stop && inFlight.length > 0) await table.requestStop(attempt, `the failure of ring ${ring.name}`);
+  // A rollout to another version than the request has now is left to stop, and the tree is then started anew.
+  for (const { execution, isAdopted, treeId, to } of inFlight)
+    if (isAdopted && records.some((record) => record.treeId === treeId && record.to === to))
+      await table.writeAdoptingFleet(execution, attempt.execution);
   recordRing(step, ring, ringResultOf(ring, records, inFlight));
   const toStart = [...unconfirmed, ...launches];
   const wait =

@@ -96,16 +96,23 @@ test('a new execution that wants another version, or is not approved yet, lends 
   }
 });
 
-test('a failed ring stops its other trees, and says within the hour what they left', async () => {
-  const databases = { 'prod-a': { outcome: 'reverts' }, read: { upgradeSeconds: 1200 } };
-  const { stage, error, cause, seconds } = await rollout(
-    fleetEstate([tagged('prod-a'), WITH_REPLICA], { databases }),
-    ringOf({ window: SHUTS_SOON }),
-  );
-  await settle(stage);
-  expect([error, seconds < HOUR, changes(stage).sort()]).toEqual(['RingFailed', true, ['prod-a@16.15', 'read@16.15']]);
-  expect(cause).toMatch(/^1 replica tree .*prod-b: .*read on 16.15/s);
-});
+test.each([SHUTS_SOON, undefined])(
+  'a failed ring stops its other trees in window %j, and soon says what they left',
+  async (window) => {
+    const databases = { 'prod-a': { outcome: 'reverts' }, read: { upgradeSeconds: 1200 } };
+    const { stage, error, cause, seconds } = await rollout(
+      fleetEstate([tagged('prod-a'), WITH_REPLICA], { databases }),
+      ringOf({ window }),
+    );
+    await settle(stage);
+    expect([error, seconds < HOUR, changes(stage).sort()]).toEqual([
+      'RingFailed',
+      true,
+      ['prod-a@16.15', 'read@16.15'],
+    ]);
+    expect(cause).toMatch(/^1 replica tree .*prod-b: .*read on 16.15/s);
+  },
+);
 
 describe('a version on which every upgrade of an earlier ring failed', () => {
   const estate = (...more) =>

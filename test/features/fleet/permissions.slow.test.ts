@@ -24,7 +24,13 @@ test('a fleet over two accounts runs within its policies, and uses every action 
   estate.DBInstances.push(...there.DBInstances);
   estate.MetricAlarms.push({ AlarmArn: alarmArn('theirs', undefined, OTHER_ACCOUNT) });
   const dev = { roleArn: TARGET_ROLE.roleArn, alarms: ['theirs', alarmArn('errors')] };
-  const { stage, status } = await rollout(estate, devThenProd(dev, { snapshot: true }), { template, permissions });
+  const request = devThenProd(dev, { snapshot: true });
+  const stage = await stageOf(estate, { template, permissions });
+  // The second execution adopts the tree that the first left running.
+  const first = stage.start(request);
+  await stage.time.runFor(10);
+  stage.engine.stop(first);
+  const { status } = await runOn(stage, request);
 
   expect([status, changes(stage)]).toEqual(['SUCCEEDED', ['dev-a@16.15', 'snapshot prod-a', 'prod-a@16.15']]);
   const atHome = {
