@@ -60,7 +60,7 @@ export async function describeInstances(
 export async function describeClusters(
   aws: Aws,
   region: string,
-  filter: 'db-cluster-id' | 'engine',
+  filter: 'db-cluster-id' | 'db-cluster-resource-id' | 'engine',
   values: string[],
 ): Promise<Database[]> {
   const Filters = [{ Name: filter, Values: values }];

@@ -6,21 +6,22 @@ import {
   RestoreDBInstanceToPointInTimeCommand,
   type RestoreDBInstanceToPointInTimeMessage,
 } from '@aws-sdk/client-rds';
-import { GP3_BASELINE, type Original, storageToRestore } from '../core/databases/original';
+import type { Configuration } from '../core/databases/configuration';
+import { GP3_BASELINE, storageToRestore } from '../core/databases/original';
 import { type CopySpec, writerOfCopy } from '../core/databases/trial-copy';
 import { AwsCallError, orRefusal } from './call-error';
 import type { Aws } from './clients';
 import { toTagList } from './tags';
 
-type Settings = Partial<RestoreDBInstanceToPointInTimeMessage>;
+export type RestoreSettings = Partial<RestoreDBInstanceToPointInTimeMessage>;
 
-function storageOf(original: Original): Settings {
-  const { type, iops, throughput } = storageToRestore(original);
+function storageOf(configuration: Configuration): RestoreSettings {
+  const { type, iops, throughput } = storageToRestore(configuration);
   return { StorageType: type, Iops: iops, StorageThroughput: throughput };
 }
 
 /** What is left out would take RDS's default, which for the network is the default VPC. */
-function sharedSettings(spec: CopySpec): Settings {
+function sharedSettings(spec: CopySpec): RestoreSettings {
   const { subnetGroup, securityGroups, port, networkType, hasIamAuthentication } = spec.original;
   return {
     DBSubnetGroupName: subnetGroup,
@@ -35,17 +36,23 @@ function sharedSettings(spec: CopySpec): Settings {
 }
 
 /** RDS refuses to be told the speed of a small gp3 volume when it creates one. If a restore asks for it, it is given. */
-export async function restoreCopy(aws: Aws, spec: CopySpec): Promise<unknown> {
-  const storage = storageOf(spec.original);
-  const reply = await orRefusal(restoreWith(aws, spec, storage));
+export async function withStorageOf(
+  configuration: Configuration,
+  restore: (storage: RestoreSettings) => Promise<unknown>,
+): Promise<unknown> {
+  const storage = storageOf(configuration);
+  const reply = await orRefusal(restore(storage));
   if (!(reply instanceof AwsCallError)) return reply;
   const asksForSpeed = /^(InvalidParameter|MissingParameter)/.test(reply.code) && /iops|throughput/i.test(reply.reason);
   if (storage.StorageType !== 'gp3' || storage.Iops || !asksForSpeed) throw reply;
   const { iops, throughput } = GP3_BASELINE;
-  return restoreWith(aws, spec, { ...storage, Iops: iops, StorageThroughput: throughput });
+  return restore({ ...storage, Iops: iops, StorageThroughput: throughput });
 }
 
-function restoreWith(aws: Aws, spec: CopySpec, storage: Settings): Promise<unknown> {
+export const restoreCopy = (aws: Aws, spec: CopySpec): Promise<unknown> =>
+  withStorageOf(spec.original, (storage) => restoreWith(aws, spec, storage));
+
+function restoreWith(aws: Aws, spec: CopySpec, storage: RestoreSettings): Promise<unknown> {
   const { id, original, snapshot } = spec;
   const rds = aws.client(RDSClient, original.region);
   if (original.kind === 'cluster') return rds.send(restoreClusterCommand(spec, storage));
@@ -67,7 +74,7 @@ function restoreWith(aws: Aws, spec: CopySpec, storage: Settings): Promise<unkno
   return rds.send(new RestoreDBInstanceToPointInTimeCommand({ ...settings, ...names, UseLatestRestorableTime: true }));
 }
 
-function restoreClusterCommand(spec: CopySpec, storage: Settings): RestoreDBClusterToPointInTimeCommand {
+function restoreClusterCommand(spec: CopySpec, storage: RestoreSettings): RestoreDBClusterToPointInTimeCommand {
   const { id, original } = spec;
   const { engine, storageType, serverlessCapacity: capacity } = original;
   const ofAurora = {

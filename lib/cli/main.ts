@@ -10,6 +10,7 @@ import { examples } from './usage/command';
 import { inventory } from './usage/inventory';
 import { demo, rehearse, serve } from './usage/rehearsals';
 import { report, retry } from './usage/reports';
+import { rollback } from './usage/rollback';
 import { approve, plan, reject, start, status, stop, watch } from './usage/rollouts';
 import { schema } from './usage/schema';
 import { sql } from './usage/sql';
@@ -24,6 +25,7 @@ export const COMMANDS: Record<string, CommandUnknownOpts[]> = {
     status,
     report,
     retry,
+    rollback,
     approve,
     reject,
     stop,

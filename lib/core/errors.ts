@@ -20,6 +20,7 @@ export const ERROR_NAMES = [
   'UpgradeTimedOut',
   'BlueGreenFailed',
   'SwitchoverFailed',
+  'RollbackFailed',
   'ReplicaLagging',
   'TaskFailed',
   'TaskTimedOut',

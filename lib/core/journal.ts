@@ -1,5 +1,6 @@
 import type { BlueGreenPlan } from './databases/blue-green';
 import { type DatabaseKey, type GroupKind, labelOf } from './databases/database';
+import type { AbandonedVersion, BeforeUpgrade, RollbackRecord } from './rollback';
 import type { SentChange } from './sent-changes';
 import type { Launch } from './tasks/ledger';
 import { formatList } from './text';
@@ -71,6 +72,10 @@ export interface Journal {
   readonly snapshot?: SnapshotRecord;
   readonly task?: Launch;
   readonly blueGreen?: BlueGreenRecord;
+  /** What a rollback needs to know of each database's latest upgrade in place. */
+  readonly beforeUpgrade?: Readonly<Record<DatabaseKey, BeforeUpgrade>>;
+  readonly rollback?: RollbackRecord;
+  readonly abandonedVersions?: readonly AbandonedVersion[];
   /** The latest execution that gave the lock up to pause before a change to the databases. */
   readonly pausedBy?: string;
   /** By the database that the rollout named. */

@@ -3,6 +3,7 @@ import type { DatabaseKind } from './databases/database';
 import type { Original } from './databases/original';
 import type { CarriedGroup } from './databases/parameters';
 import type { RingResult } from './fleet-result';
+import type { RollbackResult } from './rollback';
 import type { Estimate } from './timing';
 import type { TrialResult } from './trial-result';
 import type { WayBack } from './way-back';
@@ -14,7 +15,7 @@ export interface DatabaseResult {
   kind: DatabaseKind;
   /** Levels below the named database. A cluster's members are one level below it. */
   depth: number;
-  status: 'unchanged' | 'waiting' | 'upgrading' | 'upgraded' | 'failed' | 'given-up';
+  status: 'unchanged' | 'waiting' | 'upgrading' | 'upgraded' | 'failed' | 'given-up' | 'rolled-back';
   /** The version when the execution first saw it. */
   from: string;
   /** The version when the execution last saw it. In a dry run, the version that it would end on. */
@@ -52,6 +53,10 @@ export interface PlanStep {
     | 'upgrade'
     | 'create-green'
     | 'switchover'
+    | 'restore'
+    | 'make-anew'
+    | 'make-writable'
+    | 'move-names'
     | 'apply-groups'
     | 'run-task'
     | 'skip-task';
@@ -114,6 +119,7 @@ export interface RolloutResult {
   parameterGroups?: CarriedGroup[];
   tasks: TaskResult[];
   blueGreen?: BlueGreenResult;
+  rollback?: RollbackResult;
   /** In a dry run, what stops under each strategy, where both apply. */
   downtime?: { inPlace: string; blueGreen: string };
   approval?: Approval;

@@ -18,6 +18,9 @@ export const CHANGE_KINDS = [
   'restore',
   'add-instance',
   'delete-copy',
+  'prepare-rollback',
+  'rename',
+  'mark',
   'launch-task',
   'start-trees',
 ] as const;

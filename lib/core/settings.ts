@@ -71,6 +71,12 @@ export interface Switches {
    * @default false
    */
   readonly blueGreen?: boolean;
+  /**
+   * Whether a request may have `rollBack`. It adds one function, which restores and renames `databases`, and can delete
+   * no database.
+   * @default false
+   */
+  readonly rollbacks?: boolean;
 }
 
 /** Every switch, with its default. */
@@ -81,6 +87,7 @@ export function switchesIn(given: Switches): Required<Switches> {
     trials: given.trials ?? false,
     carryParameters: given.carryParameters ?? false,
     fleets: given.fleets ?? false,
+    rollbacks: given.rollbacks ?? false,
   };
 }
 

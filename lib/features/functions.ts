@@ -3,6 +3,7 @@ import { BLUE_GREEN } from './blue-green/permissions';
 import { FLEET } from './fleet/permissions';
 import { IN_PLACE } from './in-place/permissions';
 import { PARAMETERS } from './parameters/permissions';
+import { ROLLBACK } from './rollback/permissions';
 import { SNAPSHOT } from './snapshot/permissions';
 import { TASKS } from './tasks/permissions';
 import { TRIAL, TRIAL_DELETION } from './trial/permissions';
@@ -15,6 +16,7 @@ export const CAPABILITY_FUNCTIONS: readonly FunctionSpec[] = [
   TRIAL,
   TRIAL_DELETION,
   BLUE_GREEN,
+  ROLLBACK,
   TASKS,
   FLEET,
 ];

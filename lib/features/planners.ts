@@ -16,6 +16,9 @@ import { warnOfEndOfSupport } from './inventory/support-facts';
 import { findParameterGroups } from './parameters/facts';
 import { planParameterGroups } from './parameters/plan';
 import { checkingRights } from './rights/facts';
+import { checkAbandonedVersions } from './rollback/abandoned-versions';
+import { allowingMovingNames, planRollback } from './rollback/facts';
+import { findEarlierRollback } from './rollback/plan';
 import { planSnapshot, recordOriginal } from './snapshot/plan';
 import { planTasks } from './tasks/facts';
 import { allowingTrials } from './trial/facts';
@@ -34,11 +37,13 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: planUnfinishedUpgrade, needs: [planVerificationOfSwitchover] },
   { planner: planInPlace, needs: [planUnfinishedUpgrade] },
   { planner: planGreen, needs: [planUnfinishedUpgrade] },
+  { planner: planRollback, needs: [findUpgradePath] },
+  { planner: checkAbandonedVersions, needs: [findUpgradePath] },
   { planner: planParameterGroups, needs: [findParameterGroups] },
   { planner: planSnapshot, needs: STRATEGIES },
   { planner: recordOriginal, needs: [findUpgradePath] },
   { planner: planEstimate, needs: STRATEGIES },
-  { planner: planTasks, needs: STRATEGIES },
+  { planner: planTasks, needs: [...STRATEGIES, planRollback] },
   { planner: checkEarlierSwitchover, needs: [findUpgradePath] },
   { planner: checkTasksUnderLogicalReplication, needs: [planTasks] },
   { planner: warnOfUnneededGreen, needs: [findUpgradePath] },
@@ -47,7 +52,13 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: checkReadiness, needs: [planTasks] },
 ];
 
-export const PLANNERS: readonly Planner[] = [checkingRights(allowingTrials(inOrderOfNeed(PLANNER_ENTRIES)))];
+export const PLANNERS: readonly Planner[] = [
+  checkingRights(allowingMovingNames(allowingTrials(inOrderOfNeed(PLANNER_ENTRIES)))),
+];
 
 /** What each capability must follow to its end before anything is planned. */
-export const EARLIER_WORK: readonly EarlierWorkFinder[] = [findEarlierUpgrades, findEarlierSwitchover];
+export const EARLIER_WORK: readonly EarlierWorkFinder[] = [
+  findEarlierRollback,
+  findEarlierUpgrades,
+  findEarlierSwitchover,
+];

@@ -5,6 +5,7 @@ import { blueGreenSection, wayBackFromGreen } from './blue-green/section';
 import { estimateSection } from './estimate/section';
 import { ringsSection } from './fleet/section';
 import { parameterGroupsSection } from './parameters/section';
+import { rollbackSection } from './rollback/section';
 import { snapshotSection, wayBackByRestore } from './snapshot/section';
 import { tasksSection } from './tasks/section';
 import { trialSection } from './trial/section';
@@ -25,6 +26,7 @@ const SECTIONS: readonly SectionWriter[] = [
   snapshotSection,
   approvalSection,
   blueGreenSection,
+  rollbackSection,
   (view) =>
     wayBackSection(wayBackOf(view), view.moment === 'afterwards' && view.rollout.blueGreen?.phase === 'switched'),
   warningsSection,

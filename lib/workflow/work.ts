@@ -1,10 +1,12 @@
 // Everything that a rollout can have to do, and the order in which it is done.
 // biome-ignore-all lint/style/noRestrictedImports: only types, so that all work can be read here and no code is shared
+
 import type { GreenWork, SwitchoverWork } from '../features/blue-green/plan';
 import type { TimingWork } from '../features/estimate/plan';
 import type { OperationProgress, UpgradesWork } from '../features/in-place/decisions';
 import type { GroupsWork } from '../features/in-place/pending-groups';
 import type { ParameterGroupsWork } from '../features/parameters/plan';
+import type { RollbackWork } from '../features/rollback/plan';
 import type { SnapshotWork } from '../features/snapshot/plan';
 import type { TasksWork } from '../features/tasks/decisions';
 import type { CopyWork } from '../features/trial/decisions';
@@ -18,6 +20,8 @@ export interface Work {
   readonly earlierUpgrades?: EarlierUpgrades;
   /** A blue/green deployment, whose switchover may have moved the names, or be moving them. */
   readonly earlierSwitchover?: true;
+  /** A rollback that has begun to move the names, or has moved them since the database was discovered. */
+  readonly earlierRollback?: true;
 
   // A plan that has to pause holds only these.
   /** No database has been changed yet, so other rollouts may go on during the pause. */
@@ -36,6 +40,8 @@ export interface Work {
   readonly green?: GreenWork;
   readonly tasksOnGreen?: TasksWork;
   readonly switchover?: SwitchoverWork;
+  readonly prepareRollback?: RollbackWork;
+  readonly rollback?: RollbackWork;
   /** `isFinal`: no further upgrade follows. */
   readonly verify?: { version: string; isFinal: boolean };
   readonly timing?: TimingWork;
@@ -64,6 +70,8 @@ export const WORK_ORDER = [
   'green',
   'tasksOnGreen',
   'switchover',
+  'prepareRollback',
+  'rollback',
   'verify',
   'timing',
   'tasks',

@@ -58,6 +58,8 @@ export interface FunctionSpec<Steps = unknown> {
   planReads?: TargetPermissions;
   /** What other capabilities' functions, by their `code`, may change once this one is switched on. */
   addsTo?: Record<string, TargetPermissions>;
+  /** What this function may also change once another capability's function, by its `code`, is switched on. */
+  changesBeside?: Record<string, TargetPermissions>;
   /** Grants whatever else it needs in the deployment's own account, once the state machine exists. */
   configure?(handler: HandlerFunction, deployment: { stateMachine: StateMachine; topic: ITopic }): void;
   /** Never set. It carries the type. */

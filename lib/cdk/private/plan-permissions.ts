@@ -9,7 +9,7 @@ import { executionsOf } from './state-machine-names';
 export const PLAN: FunctionSpec<SharedSteps> = {
   code: 'plan',
   table: {
-    GetItem: ['tree', 'stop', 'schedule'],
+    GetItem: ['tree', 'stop', 'rollback', 'schedule'],
     UpdateItem: ['tree'],
     Query: ['ledger', 'timing'],
     PutItem: ['ledger', 'timing', 'schedule', 'approval'],

@@ -34,7 +34,7 @@ export function permissionScope(stack: Stack, lists: TargetScope): PermissionSco
 
 /** What a function may do where the databases are, with what the other capabilities of a deployment add to it. */
 export function permissionsOf(spec: FunctionSpec, all: readonly FunctionSpec[]): (TargetPermissions | undefined)[] {
-  return [spec.changes, ...all.map(({ addsTo }) => addsTo?.[spec.code])];
+  return [spec.changes, ...all.flatMap(({ code, addsTo }) => [addsTo?.[spec.code], spec.changesBeside?.[code]])];
 }
 
 export const grantsIn = (

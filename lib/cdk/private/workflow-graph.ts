@@ -4,6 +4,7 @@ import { recordTiming } from '../../features/estimate/graph';
 import { rollOutFleet } from '../../features/fleet/graph';
 import { applyGroups, followEarlierUpgrades, upgradePrimary, upgradeReplicas } from '../../features/in-place/graph';
 import { createParameterGroups } from '../../features/parameters/graph';
+import { finishEarlierRollback, moveNames, prepareRollback } from '../../features/rollback/graph';
 import { takeSnapshot } from '../../features/snapshot/graph';
 import { runTasks, runTasksBeforeUpgrade, runTasksOnGreen } from '../../features/tasks/graph';
 import { makeTrialCopy } from '../../features/trial/graph';
@@ -27,6 +28,7 @@ export function drawWorkflow(graph: Graph, settings: string): IChainable {
     .next(graph.leaveIf('Dry run?', askedFor('dryRun'), graph.step(PLAN, 'planOnly', 'Plan only')))
     .next(makeTrialCopy(graph, finish))
     .next(takeLock)
+    .next(finishEarlierRollback(graph))
     .next(followEarlierUpgrades(graph))
     .next(followEarlierSwitchover(graph))
     .next(graph.poll(PLAN, 'plan', { title: 'Plan and check', done: 'Plan made?', wait: 'Wait for statuses to clear' }))
@@ -48,6 +50,8 @@ function doPlannedWork(graph: Graph): Piece<Locked> {
     green: createGreen(graph),
     tasksOnGreen: graph.settings.blueGreen ? runTasksOnGreen(graph) : undefined,
     switchover: switchOver(graph),
+    prepareRollback: prepareRollback(graph),
+    rollback: moveNames(graph),
     verify: verify(graph),
     timing: recordTiming(graph),
     tasks: runTasks(graph),

@@ -1,6 +1,6 @@
+import { terraformCommands } from '../../core/terraform-state';
 import { formatList } from '../../core/text';
 import { iso } from '../../core/time';
-import { terraformCommands } from '../../features/blue-green/terraform';
 import type { Deletion } from '../../features/cleanup/deletions';
 import type { Leftover } from '../../features/cleanup/leftovers';
 import { columns, type Line, styled } from './terminal';

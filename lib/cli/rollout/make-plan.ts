@@ -16,6 +16,7 @@ import type { DatabaseResult, RolloutResult } from '../../core/result';
 import { SECOND } from '../../core/time';
 import { dryRunFleet } from '../../features/fleet/choice-facts';
 import { PLANNERS } from '../../features/planners';
+import { subjectInRollback } from '../../workflow/moving-name-facts';
 import { type DryRun, dryRun } from '../../workflow/planning/dry-run-facts';
 import { firstState, type Requested } from '../../workflow/state';
 import { rolloutInProgress } from '../../workflow/steps/lock-step';
@@ -86,6 +87,8 @@ async function planHere(
   const aws = new Aws(state.place, `${SESSION_PREFIXES.read}cli`);
   const { database } = state.request;
   const named = database ? await findNamed(aws, database) : undefined;
+  const inRollback = table && (await subjectInRollback(table, state, named));
+  if (inRollback) return dryRun(PLANNERS, aws, { ...state, subject: inRollback }, table);
   if (database && !named) return { progress: { ...state.progress, ...skipMissing(state) }, findings: [] };
   const discovered = {
     ...state,
@@ -93,7 +96,9 @@ async function planHere(
     subject: await subjectOf(aws, state, named),
   };
   const planned = await dryRun(PLANNERS, aws, discovered, table);
-  return named && !changesDatabases(state.request) ? { ...planned, wholeTree: await treeToShow(aws, named) } : planned;
+  return named && !planned.progress.rollback && !changesDatabases(state.request)
+    ? { ...planned, wholeTree: await treeToShow(aws, named) }
+    : planned;
 }
 
 /** A run with nothing to upgrade never looks at the replicas, so trouble in reading them must not refuse its plan. */

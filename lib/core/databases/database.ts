@@ -32,6 +32,8 @@ export interface Database extends DatabaseRef {
   /** Aurora Limitless Database, which a shard group serves. */
   isLimitless?: boolean;
   hasBackups: boolean;
+  /** The latest time to which the backups can restore it. */
+  latestRestorableAt?: number;
   /** The key that encrypts its storage. */
   kmsKeyArn?: string;
   createdAt?: number;

@@ -23,7 +23,7 @@ export interface Original extends DatabaseRef, Member, Configuration {
 export const GP3_BASELINE = { iops: 3000, throughput: 125 };
 
 /** The storage to ask for in a restore. RDS reports the speed of a small gp3 volume, and refuses to be told it. */
-export function storageToRestore({ storageType: type, iops = 0, storageThroughput: throughput = 0 }: Original): {
+export function storageToRestore({ storageType: type, iops = 0, storageThroughput: throughput = 0 }: Configuration): {
   type?: string;
   iops?: number;
   throughput?: number;

@@ -70,6 +70,10 @@ function summarize({ databases, tasks, region, hasChanged, trial, database = '' 
   const ran = tasks.filter(({ status }) => status === 'succeeded').map(({ name }) => name);
   const rebooted = databases.filter(({ wasRebooted }) => wasRebooted).map((row) => labelOf(keyOf(row), region));
   const sentences = [
+    ...byVersion(
+      databases.filter(({ status }) => status === 'rolled-back'),
+      region,
+    ).map(([version, names]) => `Rolled ${formatList(names, 3)} back to ${version}.`),
     ...(rebooted.length > 0 ? [`Rebooted ${formatList(rebooted, 3)}, which an earlier upgrade had left to do.`] : []),
     ...byVersion(adopted, region).map(
       ([version, names]) =>

@@ -7,6 +7,7 @@ import { guardsUpgrade, onlyGuards } from '../tasks/guards';
 import { formatList, nearest } from '../text';
 import { expectation, explainIssue } from './explain-issue';
 import { ringConflicts } from './ring-conflicts';
+import { rollbackConflicts } from './rollback-conflicts';
 import { type RolloutRequest, requestSchema } from './schema';
 
 export type Presets = Readonly<Record<string, unknown>>;
@@ -28,7 +29,12 @@ export function parseRequest(input: unknown, presets: Presets = {}): RolloutRequ
     throw refusal('InvalidRequest', findings);
   }
   const request = data.schedule && !data.schedule.runTasks ? { ...data, ...onlyGuards(data) } : data;
-  const findings = [...databaseConflicts(request), ...ringConflicts(request), ...taskConflicts(request)];
+  const findings = [
+    ...databaseConflicts(request),
+    ...rollbackConflicts(request),
+    ...ringConflicts(request),
+    ...taskConflicts(request),
+  ];
   if (findings.length > 0) throw refusal('InvalidRequest', findings);
   // The graph asks only whether `trial` is there.
   const { trial, ...withoutTrial } = request;

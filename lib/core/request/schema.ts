@@ -37,6 +37,8 @@ const HAZARDS = [
   'copy-runs-jobs',
   'iam-not-carried',
   'untried-version',
+  'lose-writes',
+  'rolled-back-version',
 ] as const;
 
 const treeRequestSchema = z.strictObject({
@@ -150,6 +152,11 @@ const treeRequestSchema = z.strictObject({
     .union([flag, trialOptions], { error: 'true, false, or options such as {"keepHours": 4}' })
     .optional()
     .describe('Do it all on a restored copy, report, and delete the copy. Production is not changed.'),
+  rollBack: flag
+    .optional()
+    .describe(
+      'Return `database` to the version that it had before its latest rollout. It needs `"lose-writes"` in `accept`. Default: `false`.',
+    ),
   dryRun: flag
     .optional()
     .describe(
@@ -237,6 +244,7 @@ const ringSchema = z.strictObject({
     approval: true,
     dryRun: true,
     trial: true,
+    rollBack: true,
     ifMissing: true,
     account: true,
     region: true,

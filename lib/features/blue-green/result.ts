@@ -8,9 +8,9 @@ import {
 import { type DatabaseKey, refOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
 import type { BlueGreenResult } from '../../core/result';
+import { terraformCommands } from '../../core/terraform-state';
 import { formatList } from '../../core/text';
 import { type WayBack, withoutSteps } from '../../core/way-back';
-import { terraformCommands } from './terraform';
 import { wayBackToBlue } from './way-back';
 
 /** Old blue's names, by production name. They come from the rows, because RDS chooses the number in `-oldN`. */

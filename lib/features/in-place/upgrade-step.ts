@@ -1,5 +1,6 @@
 import { sendUpgrade } from '../../aws/rds-changes';
-import { lookUp } from '../../core/databases/database';
+import { withBeforeUpgrade } from '../../core/before-upgrade';
+import { lookUp, withParts } from '../../core/databases/database';
 import { isBelow, majorOf } from '../../core/databases/versions';
 import { queuedChanges } from '../../core/plan/checks';
 import { upgradedBy } from '../../core/plan/version-step';
@@ -28,11 +29,13 @@ const UPGRADE: Reason<OperationProgress> = {
     if (!lead) throw new Error(`${database} was found ready to upgrade, and is not there`);
     const earlier = openChanges<SentUpgrade>(journal, 'upgrade').find(({ target }) => target === database);
     const wasQueued = earlier?.details?.wasQueued ?? lead.pendingVersion !== undefined;
+    const upgraded = lookUp(databases, upgradedBy(operation)).flatMap((found) => withParts(databases, found));
     return {
       call: (aws) => sendUpgrade(aws, operation, version),
       details: { version, region, alsoChanges, wasQueued } satisfies SentUpgrade,
       records: {
         unverified: markUnverified(journal, subject.named?.key ?? database, version, request, isMajor),
+        beforeUpgrade: withBeforeUpgrade(journal, upgraded, step.progress.targetVersion ?? version, step.now),
         pendingGroups: withGroupsDue(journal.pendingGroups, operation, majorOf(lead.engine, version), databases),
         // A reboot for an earlier version's group does nothing for this version's.
         sent: withEnded(journal, ['reboot']),

@@ -24,6 +24,7 @@ export type Strategy = {
   heldByWindow: string;
 } & (
   | { name: 'in-place' }
+  | { name: 'rollback' }
   | {
       name: 'blue-green';
       /** `resourceId` is known once green exists, and `aim` once tasks can run on it. */

@@ -1,6 +1,7 @@
 import { findNamed } from '../../aws/rds-tree';
 import { NOT_FOUND_MS } from '../../core/databases/statuses';
 import { defineStep } from '../handler';
+import { subjectInRollback } from '../moving-name-facts';
 import type { Requested, Subject } from '../state';
 import { skipMissing, subjectOf } from '../subject-facts';
 
@@ -8,6 +9,8 @@ export const discover = defineStep<Requested, { subject: Subject }>(async (step)
   const { aws, state } = step;
   const { database, dryRun } = state.request;
   const named = database ? await findNamed(aws, database) : undefined;
+  const inRollback = await subjectInRollback(step.table, state, named);
+  if (inRollback) return { summary: `A rollback is moving the name ${database}.`, adds: { subject: inRollback } };
   if (named || !database) {
     step.record({ database: named?.id });
     const summary = named ? `Found ${named.id}: ${named.engine} ${named.version}.` : 'No database is named.';

@@ -14,6 +14,7 @@ locals {
     carry_parameters         = var.carry_parameters
     trials                   = var.trials
     fleets                   = var.fleets
+    rollbacks                = var.rollbacks
     terraform_gate           = var.terraform_gate
     roles                    = var.roles
     presets                  = var.presets

@@ -89,6 +89,13 @@ variable "trials" {
   nullable    = false
 }
 
+variable "rollbacks" {
+  description = "Whether a request may return a database to the version that it had before its latest rollout."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "fleets" {
   description = "Whether a request may roll out a fleet, ring after ring."
   type        = bool

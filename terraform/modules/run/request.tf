@@ -32,6 +32,7 @@ locals {
     rings       = var.rings == null ? null : local.rings
     dryRun      = var.dry_run
     trial       = local.trial
+    rollBack    = var.roll_back
     ifMissing   = var.if_missing
     account     = var.account
     region      = var.region

@@ -90,8 +90,8 @@ variable "accept" {
   default     = null
 
   validation {
-    condition     = var.accept == null ? true : length(setsubtract(var.accept, ["pending-changes", "replica-loss", "default-parameters", "writes-stopped", "dropped-parameters", "logical-replication", "other-hosts", "copy-runs-jobs", "iam-not-carried", "untried-version"])) == 0
-    error_message = "accept must hold only pending-changes, replica-loss, default-parameters, writes-stopped, dropped-parameters, logical-replication, other-hosts, copy-runs-jobs, iam-not-carried and untried-version."
+    condition     = var.accept == null ? true : length(setsubtract(var.accept, ["pending-changes", "replica-loss", "default-parameters", "writes-stopped", "dropped-parameters", "logical-replication", "other-hosts", "copy-runs-jobs", "iam-not-carried", "untried-version", "lose-writes", "rolled-back-version"])) == 0
+    error_message = "accept must hold only pending-changes, replica-loss, default-parameters, writes-stopped, dropped-parameters, logical-replication, other-hosts, copy-runs-jobs, iam-not-carried, untried-version, lose-writes and rolled-back-version."
   }
 }
 
@@ -380,6 +380,12 @@ variable "max_slot_lag_mebibytes" {
     condition     = var.max_slot_lag_mebibytes == null ? true : var.max_slot_lag_mebibytes >= 1 && var.max_slot_lag_mebibytes <= 1048576 && floor(var.max_slot_lag_mebibytes) == var.max_slot_lag_mebibytes
     error_message = "max_slot_lag_mebibytes must be a whole number from 1 to 1048576."
   }
+}
+
+variable "roll_back" {
+  description = "Return database to the version that it had before its latest rollout. It needs lose-writes in accept."
+  type        = bool
+  default     = null
 }
 
 variable "trial" {

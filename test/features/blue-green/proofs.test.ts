@@ -1,3 +1,4 @@
+import { terraformCommands } from '../../../lib/core/terraform-state';
 import { withoutGreen } from '../../../lib/features/blue-green/decisions';
 import { changesToGreen, obstacleToGreen, twinsOf } from '../../../lib/features/blue-green/green';
 import { lagLimitsOf, obstacleInLag } from '../../../lib/features/blue-green/lag';
@@ -10,7 +11,6 @@ import {
   switchoverSeconds,
   whyNotSwitched,
 } from '../../../lib/features/blue-green/switchover';
-import { terraformCommands } from '../../../lib/features/blue-green/terraform';
 import { PAIR, rdsArn } from '../../support/estates';
 import { keyOf, planOf, treeOf } from './trees';
 

@@ -25,6 +25,8 @@ export const READINGS = [
   'rollback-is-final',
   'switchover-event-names-both-sides',
   'auto-scaling-adds-a-reader',
+  'deleting-deployment-needs-delete-rights',
+  'rename-starts-late',
   'allowed-values-in-words',
   'default-value-counts-as-set',
   'defaults-omit-force-ssl',

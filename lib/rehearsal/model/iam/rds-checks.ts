@@ -179,7 +179,7 @@ function impliedCalls(rds: Rds, call: Call, arnOf: ArnOf): Implied[] {
       ];
     }
     case 'rds:DeleteBlueGreenDeployment':
-      if (!input.DeleteTarget) return [];
+      if (!input.DeleteTarget && !rds.world.follows('deleting-deployment-needs-delete-rights')) return [];
       return greens.map((member) => [member instanceof Cluster ? 'DeleteDBCluster' : 'DeleteDBInstance', member.arn]);
     default:
       return [];

@@ -95,6 +95,11 @@ function createReadReplica(rds: Rds, input: sdk.CreateDBInstanceReadReplicaMessa
   const replica = addStandalone(rds, caller, { ...inherited, DBSubnetGroupName, BackupRetentionPeriod: 0, ...input });
   replica.data.StatusInfos = [{ StatusType: 'read replication', Normal: true, Status: 'replicating' }];
   replica.source = source;
+  // Within a region a replica begins with its source's groups.
+  replica.setParameterGroup(source.parameterGroup, 'in-sync');
+  replica.setOptionGroup(source.optionGroup);
+  const { PubliclyAccessible, MultiAZ, DeletionProtection } = input;
+  Object.assign(replica.data, { PubliclyAccessible, MultiAZ, DeletionProtection });
   source.replicas.push(replica);
   for (const database of [source, replica]) describeReplication(database);
   return replica.data;

@@ -34,6 +34,8 @@ export abstract class Database<Data extends Versioned = Versioned> implements Pl
   acceptedVersion?: string;
   /** The groups that came with a version queued for the maintenance window. */
   queuedGroups?: NamedGroups;
+  /** Old blue refuses writes after a switchover. No describe shows that. */
+  isReadOnly = false;
   /** When replication from its source ended for good. */
   terminatedAt?: number;
   #statusChanges = 0;

@@ -6,6 +6,7 @@ import type { Cluster, Database, Instance } from './database';
 import { localName } from './identifiers';
 import { filtered, page } from './listing';
 import type { Rds } from './rds';
+import { withRestorableTime } from './restoring';
 import { isAurora } from './versions';
 
 const isVisible = (database: Database): boolean => database.isVisible;
@@ -44,7 +45,7 @@ export function databaseDescribes(rds: Rds): Record<string, Operation> {
       });
       requireMatch(matches, input.Filters, 'DBInstanceNotFound');
       const { items, Marker } = page(matches.filter(isVisible), input);
-      return { DBInstances: items.map(describeInstance), Marker };
+      return { DBInstances: items.map((item) => withRestorableTime(rds, describeInstance(item))), Marker };
     },
 
     DescribeDBClusters(input: sdk.DescribeDBClustersMessage, caller: Context): sdk.DBClusterMessage {
@@ -57,7 +58,7 @@ export function databaseDescribes(rds: Rds): Record<string, Operation> {
       });
       requireMatch(matches, input.Filters, 'DBClusterNotFoundFault');
       const { items, Marker } = page(matches.filter(isVisible), input);
-      return { DBClusters: items.map(({ data }) => data), Marker };
+      return { DBClusters: items.map(({ data }) => withRestorableTime(rds, data)), Marker };
     },
 
     DescribeGlobalClusters(input: sdk.DescribeGlobalClustersMessage, caller: Context): sdk.GlobalClustersMessage {

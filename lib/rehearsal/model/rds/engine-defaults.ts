@@ -1,6 +1,7 @@
 import type { Parameter } from '@aws-sdk/client-rds';
 import { invalidValue } from '../wire/aws-error';
 import type { Rds } from './rds';
+import { readOnlyParameterIn } from './read-only';
 import { usualFamilyOf } from './versions';
 
 /** The parameters that the estate lists for a family. Cluster groups fall back on the entry for instances. */
@@ -37,7 +38,11 @@ export function engineDefaults(rds: Rds, family: string | undefined, isCluster: 
 
 /** What a group takes. A cluster's group takes the instance parameters too, though its defaults do not list them. */
 export function settableParameters(rds: Rds, family: string | undefined, isCluster: boolean): Parameter[] {
-  return [...engineDefaults(rds, family, isCluster), ...(isCluster ? engineDefaults(rds, family, false) : [])];
+  return [
+    ...engineDefaults(rds, family, isCluster),
+    ...(isCluster ? engineDefaults(rds, family, false) : []),
+    ...readOnlyParameterIn(family),
+  ];
 }
 
 const inWords = (allowed: string): string => allowed.replace(/(\d)-(-?\d)/g, '$1 to $2').replaceAll(',', ' | ');

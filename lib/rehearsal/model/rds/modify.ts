@@ -12,10 +12,12 @@ import {
 import { Cluster, type Database, Instance, type NamedGroups } from './database';
 import { statusOnceApplied } from './group-moves';
 import { isCustom } from './groups';
-import { freeClusterName, freeInstanceName, rename } from './lifecycle';
+import { freeClusterName, freeInstanceName } from './lifecycle';
 import { type Effects, orderForCluster, orderForGlobal, orderForInstance } from './order';
 import { applyQueued, hasQueued, queueSettings } from './queued';
 import type { Rds } from './rds';
+import { liftReadOnly } from './read-only';
+import { startRename } from './renaming';
 import { startUpgrade } from './upgrade';
 import { isAurora } from './versions';
 
@@ -26,6 +28,7 @@ interface Modify {
   DeletionProtection?: boolean;
   VpcSecurityGroupIds?: string[];
   MaxAllocatedStorage?: number;
+  PreferredMaintenanceWindow?: string;
   ServerlessV2ScalingConfiguration?: sdk.ServerlessV2ScalingConfiguration;
 }
 
@@ -50,6 +53,7 @@ export function modifyOperations(rds: Rds): Record<string, Operation> {
       };
       const { PendingModifiedValues, DBInstanceClass } = instance.data;
       const nextClass = input.DBInstanceClass ?? PendingModifiedValues?.DBInstanceClass ?? DBInstanceClass;
+      if (instance.cluster?.status === 'renaming') requireIdle(instance.cluster);
       const { NewDBInstanceIdentifier: wanted } = input;
       const newName = wanted && freeInstanceName(rds, 'NewDBInstanceIdentifier', wanted, caller);
       if (instance.cluster && input.DeletionProtection !== undefined)
@@ -155,6 +159,7 @@ function groupsThatMustExist(rds: Rds, database: Database, to: string, groups: N
 function changeAtOnce({ data }: Instance | Cluster, input: Modify): void {
   const { VpcSecurityGroupIds: ids, MaxAllocatedStorage, ServerlessV2ScalingConfiguration } = input;
   if (ids) data.VpcSecurityGroups = ids.map((VpcSecurityGroupId) => ({ VpcSecurityGroupId, Status: 'active' }));
+  if (input.PreferredMaintenanceWindow) data.PreferredMaintenanceWindow = input.PreferredMaintenanceWindow;
   if (MaxAllocatedStorage) Object.assign(data, { MaxAllocatedStorage });
   if (ServerlessV2ScalingConfiguration) Object.assign(data, { ServerlessV2ScalingConfiguration });
 }
@@ -162,9 +167,7 @@ function changeAtOnce({ data }: Instance | Cluster, input: Modify): void {
 /** Deletion protection changes at once. A new name waits for the maintenance window, which the model never opens. */
 function protectAndRename(rds: Rds, database: Instance | Cluster, input: Modify, newName: string | undefined): void {
   if (input.DeletionProtection !== undefined) database.data.DeletionProtection = input.DeletionProtection;
-  if (!newName || !input.ApplyImmediately) return;
-  rename(rds, database, newName);
-  database.occupy('renaming', REBOOT_SECONDS, () => {});
+  if (newName && input.ApplyImmediately) startRename(rds, database, newName);
 }
 
 /** A new parameter group is attached at once, whatever ApplyImmediately says, and takes effect at a reboot. */
@@ -188,7 +191,8 @@ function changeSettings(database: Database, groups: NamedGroups, appliesQueued: 
   });
 }
 
-function reboot({ world }: Rds, database: Database): void {
+function reboot(rds: Rds, database: Database): void {
+  const { world } = rds;
   for (const part of database.parts) requireIdle(part);
   const activity = world.begin('reboot', database, 'reboot');
   for (const part of database.parts) {
@@ -198,6 +202,7 @@ function reboot({ world }: Rds, database: Database): void {
       const { cluster, membership } = part;
       if (cluster && membership)
         membership.DBClusterParameterGroupStatus = statusOnceApplied(cluster, cluster.data.DBClusterParameterGroup);
+      liftReadOnly(rds, part);
       part.emit('DB instance restarted', 'availability');
     });
   }

@@ -8,6 +8,7 @@ import { requireIdentifier } from './identifiers';
 import { filtered, type Paged, page } from './listing';
 import { checkCount, checkValue, requireModifiable } from './parameter-checks';
 import type { Rds } from './rds';
+import { noteReadOnlySetting } from './read-only';
 import { checkTags } from './tags';
 
 /** The calls on cluster groups report errors under the instance group's codes. */
@@ -92,6 +93,7 @@ class ParameterGroupCalls {
         ParameterValue === row.ParameterValue && !this.rds.world.follows('default-value-counts-as-set');
       return isUnlisted ? [] : [{ ...row, ParameterValue, ApplyMethod, Source: 'user' }];
     });
+    noteReadOnlySetting(group, changes);
     return this.#replace(group, changes, rows, caller);
   }
 

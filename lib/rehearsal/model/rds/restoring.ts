@@ -17,6 +17,13 @@ export function requireRestorable(source: Instance | Cluster): void {
   throw new AwsError(code, `${source.name} cannot be restored while it is ${source.status}.`);
 }
 
+/** The latest restorable time advances with the clock, for a database that has backups of its own. */
+export function withRestorableTime<Data extends sdk.DBInstance | sdk.DBCluster>({ world }: Rds, data: Data): Data {
+  const isMember = 'DBInstanceIdentifier' in data && data.DBClusterIdentifier !== undefined;
+  const hasBackups = !isMember && (data.BackupRetentionPeriod ?? 0) > 0;
+  return hasBackups ? { ...data, LatestRestorableTime: new Date(world.now - BACKUP_LAG_MS) } : data;
+}
+
 export function checkRestoreTime(
   { world }: Rds,
   { data }: Instance | Cluster,
@@ -80,6 +87,8 @@ export function settingsOfCopy(
     DeletionProtection: input.DeletionProtection ?? false,
     IAMDatabaseAuthenticationEnabled: input.EnableIAMDatabaseAuthentication ?? false,
     EngineLifecycleSupport: input.EngineLifecycleSupport,
+    CopyTagsToSnapshot: input.CopyTagsToSnapshot,
+    EnabledCloudwatchLogsExports: input.EnableCloudwatchLogsExports,
     TagList: tagsOfCopy(input.Tags, origin.TagList),
   };
 }

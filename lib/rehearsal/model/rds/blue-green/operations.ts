@@ -4,6 +4,7 @@ import { blueGreenOf } from '../../estate/simulate';
 import { AwsError, invalidValue } from '../../wire/aws-error';
 import type { Context, Operation } from '../../wire/service';
 import { resolveVersion } from '../checks';
+import { Cluster } from '../database';
 import { requireDeletable, startDeleting } from '../delete';
 import { localName, requireIdentifier } from '../identifiers';
 import { promote } from '../lifecycle';
@@ -114,7 +115,10 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
       if (!DeleteTarget && green?.engine.includes('postgres')) promote(green);
       Object.assign(data, { Status: 'DELETING', DeleteTime: world.date });
       const seconds = Math.max(DELETING_SECONDS, ...toDelete.map(({ behaviour }) => behaviour.deleteSeconds));
-      world.after(seconds, () => deployments.splice(deployments.indexOf(deployment), 1));
+      world.after(seconds, () => {
+        deployments.splice(deployments.indexOf(deployment), 1);
+        if (deployment.blue instanceof Cluster) deployment.blue.isReadOnly = false;
+      });
       return { BlueGreenDeployment: deployment.description };
     },
   };

@@ -95,6 +95,7 @@ function tradePlaces(rds: Rds, blue: Member, green: Member, suffix: string): voi
   const ofCluster = blue instanceof Cluster ? { ReaderEndpoint: blue.data.ReaderEndpoint } : {};
   rename(rds, blue, oldName(blue, suffix));
   rename(rds, green, name);
+  blue.isReadOnly = !(blue instanceof Instance && blue.cluster);
   Object.assign(green.data, Endpoint && { Endpoint, ...ofCluster }, { TagList });
   if (blueGreenOf(rds.world.estate.simulate).losesDeletionProtection) green.data.DeletionProtection = false;
 }

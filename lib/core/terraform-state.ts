@@ -1,14 +1,14 @@
-import { shellCommand } from '../../core/shell';
+import { shellCommand } from './shell';
 
 export interface SwitchedInstance {
   /** The production name. */
   name: string;
-  /** The resource id of old blue, which is what Terraform's state holds. */
+  /** The resource id of the instance that has lost the name, which is what Terraform's state holds. */
   oldResourceId: string;
 }
 
 /**
- * One shell line for each `aws_db_instance`, which Terraform finds by resource id and so follows to old blue. The line
+ * One shell line for each `aws_db_instance`, which Terraform finds by resource id and so follows to its new name. The line
  * looks up the resource's address in the state. Aurora's resources are found by name, and need none.
  */
 export function terraformCommands(instances: readonly SwitchedInstance[]): string[] {

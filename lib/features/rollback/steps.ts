@@ -1,0 +1,9 @@
+import { defineWork } from '../../workflow/work-step';
+import { prepareRollback } from './prepare-step';
+import { finishEarlierRollback, moveNames } from './rename-step';
+
+export const steps = {
+  earlierRollback: defineWork('earlierRollback', finishEarlierRollback, { survivesRedrive: true }),
+  prepareRollback: defineWork('prepareRollback', prepareRollback, { prepares: true }),
+  rollback: defineWork('rollback', moveNames),
+};
