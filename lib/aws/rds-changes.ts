@@ -1,4 +1,5 @@
 import {
+  FailoverDBClusterCommand,
   ModifyDBClusterCommand,
   ModifyDBInstanceCommand,
   ModifyGlobalClusterCommand,
@@ -51,6 +52,12 @@ export function reboot(aws: Aws, database: DatabaseKey): Promise<unknown> {
   return kind === 'cluster'
     ? rds.send(new RebootDBClusterCommand({ DBClusterIdentifier: id }))
     : rds.send(new RebootDBInstanceCommand({ DBInstanceIdentifier: id }));
+}
+
+export function failOver(aws: Aws, cluster: DatabaseKey, target: DatabaseKey): Promise<unknown> {
+  const { region, id } = refOf(cluster);
+  const input = { DBClusterIdentifier: id, TargetDBInstanceIdentifier: refOf(target).id };
+  return aws.client(RDSClient, region).send(new FailoverDBClusterCommand(input));
 }
 
 export function setDeletionProtection(

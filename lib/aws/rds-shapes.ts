@@ -92,6 +92,8 @@ export function fromInstance(instance: DBInstance, region: string): Database {
     endpoints: hostNames(instance.Endpoint?.Address),
     configuration: instanceConfiguration(instance),
     instanceClass: instance.DBInstanceClass,
+    pendingClass: instance.PendingModifiedValues?.DBInstanceClass,
+    zones: [instance.AvailabilityZone, instance.SecondaryAvailabilityZone].flatMap((zone) => zone ?? []),
     hasBackups: (instance.BackupRetentionPeriod ?? 0) > 0,
     kmsKeyArn: instance.KmsKeyId,
     latestRestorableAt: instance.LatestRestorableTime?.getTime(),
@@ -121,6 +123,7 @@ export function fromCluster(cluster: DBCluster, region: string): Database {
   const members = (cluster.DBClusterMembers ?? []).map((member) => ({
     key: keyOfName(member.DBInstanceIdentifier ?? '', region, 'instance'),
     isWriter: member.IsClusterWriter,
+    tier: member.PromotionTier,
     groupStatus: member.DBClusterParameterGroupStatus,
   }));
   const status = ['failed-to-apply', 'applying', 'pending-reboot'].find((wanted) =>
@@ -157,6 +160,7 @@ export function fromCluster(cluster: DBCluster, region: string): Database {
     partOf: cluster.GlobalClusterIdentifier ? keyOfName(cluster.GlobalClusterIdentifier, '', 'global') : undefined,
     parts: members.map(({ key }) => key),
     writer: members.find(({ isWriter }) => isWriter)?.key,
+    promotionTiers: Object.fromEntries(members.map(({ key, tier }) => [key, tier])),
     partsPendingReboot: members.filter(({ groupStatus }) => groupStatus === 'pending-reboot').map(({ key }) => key),
   };
 }

@@ -35,6 +35,7 @@ export const configSchema = z.strictObject({
   terraformGate: z.boolean().optional(),
   blueGreen: z.boolean().optional(),
   fleets: z.boolean().optional(),
+  maintenance: z.boolean().optional(),
   rollbacks: z.boolean().optional(),
   roles: z.array(z.strictObject({ roleArn: z.string(), externalId: z.string().optional() })).optional(),
   presets: z.record(z.string(), request).optional(),

@@ -5,6 +5,7 @@ import { StepFunctionsStartExecution } from 'aws-cdk-lib/aws-scheduler-targets';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
+import { changesDatabases } from '../core/request/changes-databases';
 import type { Presets } from '../core/request/parse';
 import type { RolloutRequest } from '../core/request/schema';
 import { guardsUpgrade } from '../core/tasks/guards';
@@ -72,10 +73,10 @@ export class Schedules extends Construct {
         `${what} has tasks that follow the upgrade, which a schedule runs only on request. Set runTasks, or remove them.`,
       );
     const sample = { arn: '', time: new Date(0).toISOString(), runTasks };
-    const { targetVersion, rings, tasks } = checkStoredRequest(what, { ...request, schedule: sample }, presets);
-    if (!targetVersion && !rings && !tasks?.length)
+    const checked = checkStoredRequest(what, { ...request, schedule: sample }, presets);
+    if (!changesDatabases(checked) && !checked.rings && !checked.tasks?.length)
       throw new Error(
-        `${what} would never do anything. Give it a targetVersion, such as "latest-minor", or tasks and runTasks.`,
+        `${what} would never do anything. Give it a targetVersion, such as "latest-minor", or instanceClass, applyPending, or tasks and runTasks.`,
       );
 
     const schedule = { arn: ContextAttribute.scheduleArn, time: ContextAttribute.scheduledTime, runTasks };

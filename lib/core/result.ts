@@ -3,6 +3,7 @@ import type { DatabaseKind } from './databases/database';
 import type { Original } from './databases/original';
 import type { CarriedGroup } from './databases/parameters';
 import type { RingResult } from './fleet-result';
+import type { MaintenanceAction, MaintenanceResult } from './maintenance';
 import type { RollbackResult } from './rollback';
 import type { Estimate } from './timing';
 import type { TrialResult } from './trial-result';
@@ -58,6 +59,7 @@ export interface PlanStep {
     | 'make-writable'
     | 'move-names'
     | 'apply-groups'
+    | MaintenanceAction
     | 'run-task'
     | 'skip-task';
   /** The database, groups or task. */
@@ -112,6 +114,8 @@ export interface RolloutResult {
   /** The named database's version at the end. */
   engineVersion?: string;
   databases: DatabaseResult[];
+  /** The resizes, failovers, reboots and patches that it sent, or saw to their end. */
+  maintenance?: MaintenanceResult[];
   snapshots: string[];
   /** The primary as it was before this execution upgraded it, from which the way back is written. */
   original?: Original;

@@ -5,6 +5,8 @@ export const CHANGE_KINDS = [
   'upgrade',
   'attach-group',
   'reboot',
+  'resize',
+  'failover',
   'snapshot',
   'create-group',
   'fill-group',

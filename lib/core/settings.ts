@@ -77,6 +77,12 @@ export interface Switches {
    * @default false
    */
   readonly rollbacks?: boolean;
+  /**
+   * Whether a request may have `instanceClass` or `applyPending`. It adds one function, which resizes, fails over,
+   * reboots and patches `databases`.
+   * @default false
+   */
+  readonly maintenance?: boolean;
 }
 
 /** Every switch, with its default. */
@@ -87,6 +93,7 @@ export function switchesIn(given: Switches): Required<Switches> {
     trials: given.trials ?? false,
     carryParameters: given.carryParameters ?? false,
     fleets: given.fleets ?? false,
+    maintenance: given.maintenance ?? false,
     rollbacks: given.rollbacks ?? false,
   };
 }

@@ -45,3 +45,5 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   const best = scored.sort((a, b) => a.distance - b.distance)[0];
   return best && best.distance <= Math.max(2, typed.length / 2) ? best.candidate : undefined;
 }
+
+export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

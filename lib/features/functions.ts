@@ -2,6 +2,7 @@ import type { FunctionSpec } from '../cdk/private/function-spec';
 import { BLUE_GREEN } from './blue-green/permissions';
 import { FLEET } from './fleet/permissions';
 import { IN_PLACE } from './in-place/permissions';
+import { MAINTENANCE } from './maintenance/permissions';
 import { PARAMETERS } from './parameters/permissions';
 import { ROLLBACK } from './rollback/permissions';
 import { SNAPSHOT } from './snapshot/permissions';
@@ -13,6 +14,7 @@ export const CAPABILITY_FUNCTIONS: readonly FunctionSpec[] = [
   PARAMETERS,
   SNAPSHOT,
   IN_PLACE,
+  MAINTENANCE,
   TRIAL,
   TRIAL_DELETION,
   BLUE_GREEN,

@@ -13,6 +13,8 @@ import { findEarlierSwitchover, planDowntime, planVerificationOfSwitchover } fro
 import { planEstimate } from './estimate/plan';
 import { findEarlierUpgrades, planInPlace, planUnfinishedUpgrade } from './in-place/plan';
 import { warnOfEndOfSupport } from './inventory/support-facts';
+import { planMaintenance } from './maintenance/facts';
+import { findEarlierMaintenance } from './maintenance/plan';
 import { findParameterGroups } from './parameters/facts';
 import { planParameterGroups } from './parameters/plan';
 import { checkingRights } from './rights/facts';
@@ -39,11 +41,12 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: planGreen, needs: [planUnfinishedUpgrade] },
   { planner: planRollback, needs: [findUpgradePath] },
   { planner: checkAbandonedVersions, needs: [findUpgradePath] },
+  { planner: planMaintenance, needs: STRATEGIES },
   { planner: planParameterGroups, needs: [findParameterGroups] },
-  { planner: planSnapshot, needs: STRATEGIES },
+  { planner: planSnapshot, needs: [planMaintenance] },
   { planner: recordOriginal, needs: [findUpgradePath] },
-  { planner: planEstimate, needs: STRATEGIES },
-  { planner: planTasks, needs: [...STRATEGIES, planRollback] },
+  { planner: planEstimate, needs: [planMaintenance] },
+  { planner: planTasks, needs: [planMaintenance, planRollback] },
   { planner: checkEarlierSwitchover, needs: [findUpgradePath] },
   { planner: checkTasksUnderLogicalReplication, needs: [planTasks] },
   { planner: warnOfUnneededGreen, needs: [findUpgradePath] },
@@ -61,4 +64,5 @@ export const EARLIER_WORK: readonly EarlierWorkFinder[] = [
   findEarlierRollback,
   findEarlierUpgrades,
   findEarlierSwitchover,
+  findEarlierMaintenance,
 ];

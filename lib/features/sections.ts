@@ -4,6 +4,7 @@ import { approvalSection, databasesSection, planSection, warningsSection, wayBac
 import { blueGreenSection, wayBackFromGreen } from './blue-green/section';
 import { estimateSection } from './estimate/section';
 import { ringsSection } from './fleet/section';
+import { maintenanceSection } from './maintenance/section';
 import { parameterGroupsSection } from './parameters/section';
 import { rollbackSection } from './rollback/section';
 import { snapshotSection, wayBackByRestore } from './snapshot/section';
@@ -18,6 +19,7 @@ export const wayBackOf = (view: View): WayBack | undefined =>
 const SECTIONS: readonly SectionWriter[] = [
   trialSection,
   databasesSection,
+  maintenanceSection,
   ringsSection,
   planSection,
   parameterGroupsSection,

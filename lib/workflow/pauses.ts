@@ -8,7 +8,14 @@ import type { RolloutRequest } from '../core/request/schema';
 import { iso, SECOND } from '../core/time';
 import { isOpen, nextOpening, type WeeklyWindow } from '../core/window';
 import { type Draft, greenOf } from './planning/draft';
-import { changesAnything, type Disruption, nextDisruption, stepsOf, widestDisruption } from './planning/plan';
+import {
+  changesAnything,
+  type Disruption,
+  nextDisruption,
+  stepsOf,
+  widestDisruption,
+  workItems,
+} from './planning/plan';
 import type { Work } from './work';
 
 /** What someone was asked to approve. A later plan that goes beyond it is put to them again. */
@@ -16,6 +23,8 @@ export interface ApprovalScope {
   versions: string[];
   databases: DatabaseKey[];
   tasks: string[];
+  /** Each resize, failover, reboot and patch, with what it takes down. */
+  maintenance?: string[];
   /** Green's resource id. An approval from before there was a green counts for the first one that the rollout sees. */
   green?: string;
 }
@@ -65,14 +74,20 @@ function scopeOf(draft: Draft): ApprovalScope {
     versions: path?.versionSteps.map(({ version }) => version) ?? [],
     databases: path ? [...upgradedOn(path), ...path.leftBehind.keys()] : [],
     tasks: (progress.tasks ?? []).filter(({ status }) => status === 'waiting').map(({ name }) => name),
+    maintenance: workItems(draft.plan).flatMap(({ name, steps, disrupts }) =>
+      // Any reader will do for a failover.
+      name === 'maintenance'
+        ? steps.map((step) => [step.action, step.name, step.action === 'failover' || step.to, disrupts].join(' '))
+        : [],
+    ),
     green: greenOf(draft)?.resourceId,
   };
 }
 
 function isWithin(planned: ApprovalScope, approved: ApprovalScope | undefined): boolean {
   if (planned.green && approved?.green && planned.green !== approved.green) return false;
-  return (['versions', 'databases', 'tasks'] as const).every((part) =>
-    planned[part].every((item) => approved?.[part].includes(item)),
+  return (['versions', 'databases', 'tasks', 'maintenance'] as const).every((part) =>
+    (planned[part] ?? []).every((item) => approved?.[part]?.includes(item)),
   );
 }
 
@@ -155,7 +170,7 @@ export function describePauses(
   const pauses: string[] = [];
   if (needsApproval(request, undefined)) pauses.push('It waits for approval before the first change.');
   else if (needsApproval(request, widest)) pauses.push(`It waits for approval before ${outage}.`);
-  else if (request.approval) pauses.push('It asks for no approval, since the primary needs no upgrade.');
+  else if (request.approval) pauses.push('It asks for no approval, since the primary does not go down.');
 
   const window = widest && windowOf(request, draft.tree);
   if (!window) return { pauses, warnings: [] };

@@ -2,6 +2,7 @@
 import type { DatabaseKey } from '../core/databases/database';
 import { refusal } from '../core/errors';
 import type { Progress } from '../core/progress/progress';
+import { maintenanceFieldsOf } from '../core/request/changes-databases';
 import { type Presets, parseRequest } from '../core/request/parse';
 import { type Place, placeOf } from '../core/request/place';
 import type { RolloutRequest } from '../core/request/schema';
@@ -78,6 +79,11 @@ export function firstState(
   if (request.rings && !settings.fleets) {
     const problem = 'The request has rings, and this deployment does not roll out fleets.';
     throw refusal('PreflightFailed', [{ problem, fix: 'Set fleets to true, and deploy.' }]);
+  }
+  const [field] = [request, ...(request.rings ?? [])].flatMap(maintenanceFieldsOf);
+  if (field && !settings.maintenance) {
+    const problem = `The request has ${field}, and this deployment does not resize, reboot or patch.`;
+    throw refusal('PreflightFailed', [{ problem, fix: 'Set maintenance to true in the deployment, and deploy it.' }]);
   }
   return {
     progress: {

@@ -32,7 +32,11 @@ export function hasUnfinishedChange(journal: Journal, request: RolloutRequest): 
   );
 }
 
-/** For the journal, just before a call that upgrades any part of the tree below `named`. */
+/** The version that a tree is verified against when a change leaves the versions alone. */
+export const lowestVersion = (databases: Iterable<Database>): string =>
+  newestFirst([...databases].map(({ version }) => version)).at(-1) ?? '';
+
+/** For the journal, just before a call that changes any part of the tree below `named`. */
 export function markUnverified(
   { unverified }: Journal,
   named: DatabaseKey,

@@ -5,6 +5,7 @@ import type { GreenWork, SwitchoverWork } from '../features/blue-green/plan';
 import type { TimingWork } from '../features/estimate/plan';
 import type { OperationProgress, UpgradesWork } from '../features/in-place/decisions';
 import type { GroupsWork } from '../features/in-place/pending-groups';
+import type { MaintenanceWork } from '../features/maintenance/plan';
 import type { ParameterGroupsWork } from '../features/parameters/plan';
 import type { RollbackWork } from '../features/rollback/plan';
 import type { SnapshotWork } from '../features/snapshot/plan';
@@ -20,6 +21,8 @@ export interface Work {
   readonly earlierUpgrades?: EarlierUpgrades;
   /** A blue/green deployment, whose switchover may have moved the names, or be moving them. */
   readonly earlierSwitchover?: true;
+  /** Resizes, failovers, reboots and patches. */
+  readonly earlierMaintenance?: Partial<MaintenanceWork>;
   /** A rollback that has begun to move the names, or has moved them since the database was discovered. */
   readonly earlierRollback?: true;
 
@@ -33,6 +36,7 @@ export interface Work {
   // The items of a plan, which are done in the order of `WORK_ORDER`.
   readonly tasksBeforeUpgrade?: TasksWork;
   readonly parameterGroups?: ParameterGroupsWork;
+  readonly maintenance?: MaintenanceWork;
   readonly snapshot?: SnapshotWork;
   readonly replicas?: UpgradesWork;
   readonly primary?: UpgradesWork;
@@ -63,6 +67,7 @@ export type WorkName = Exclude<keyof Work, 'anotherPlan'>;
 export const WORK_ORDER = [
   'tasksBeforeUpgrade',
   'parameterGroups',
+  'maintenance',
   'snapshot',
   'replicas',
   'primary',

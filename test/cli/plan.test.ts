@@ -43,7 +43,7 @@ test('it announces only the pauses that a real run would meet', async () => {
     'Upgrades start only in sun:02:00-sun:05:00 (UTC).',
   ]);
   expect(await lastLines({ targetVersion: '16.13', ...WITH_TASKS })).toEqual([
-    'It asks for no approval, since the primary needs no upgrade.',
+    'It asks for no approval, since the primary does not go down.',
   ]);
   expect(await lastLines({ targetVersion: '16.13' })).toEqual([]);
 });

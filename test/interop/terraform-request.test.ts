@@ -57,6 +57,8 @@ const forEachTree = {
   parameterGroups: { old: ['new'] },
   optionGroups: { old: ['newer', 'newest'] },
   carryParameters: true,
+  instanceClass: { app: 'db.r7g.xlarge' },
+  applyPending: ['os'],
   replicasAtOnce: 2,
   snapshot: false,
   accept: ['replica-loss'],

@@ -12,6 +12,7 @@ const SAMPLES: Record<string, string> = {
   securityGroups: 'sg-0',
   taskDefinition: 'token:1',
   targetVersion: '1',
+  instanceClass: 'db.token',
   platformVersion: 'LATEST',
   account: '000000000000',
   region: 'us-east-1',

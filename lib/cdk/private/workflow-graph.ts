@@ -3,6 +3,7 @@ import { createGreen, followEarlierSwitchover, switchOver } from '../../features
 import { recordTiming } from '../../features/estimate/graph';
 import { rollOutFleet } from '../../features/fleet/graph';
 import { applyGroups, followEarlierUpgrades, upgradePrimary, upgradeReplicas } from '../../features/in-place/graph';
+import { followEarlierMaintenance, maintain } from '../../features/maintenance/graph';
 import { createParameterGroups } from '../../features/parameters/graph';
 import { finishEarlierRollback, moveNames, prepareRollback } from '../../features/rollback/graph';
 import { takeSnapshot } from '../../features/snapshot/graph';
@@ -31,6 +32,7 @@ export function drawWorkflow(graph: Graph, settings: string): IChainable {
     .next(finishEarlierRollback(graph))
     .next(followEarlierUpgrades(graph))
     .next(followEarlierSwitchover(graph))
+    .next(followEarlierMaintenance(graph))
     .next(graph.poll(PLAN, 'plan', { title: 'Plan and check', done: 'Plan made?', wait: 'Wait for statuses to clear' }))
     .next(doPlannedWork(graph))
     .next(graph.leaveIf('More to do?', Condition.isPresent('$.work.anotherPlan'), takeLock))
@@ -43,6 +45,7 @@ function doPlannedWork(graph: Graph): Piece<Locked> {
   const pieces: Record<OrderedWork, Piece<Locked> | undefined> = {
     tasksBeforeUpgrade: runTasksBeforeUpgrade(graph),
     parameterGroups: createParameterGroups(graph),
+    maintenance: maintain(graph),
     snapshot: takeSnapshot(graph),
     replicas: upgradeReplicas(graph),
     primary: upgradePrimary(graph),

@@ -8,10 +8,23 @@ export interface RequestOptions extends RequestSource {
   readonly to?: string;
   readonly allowMajor?: boolean;
   readonly trial?: boolean;
+  readonly instanceClass?: readonly string[];
+  readonly applyPending?: readonly string[];
   readonly strategy?: string;
   readonly accept?: readonly string[];
   readonly lockTimeout?: number;
   readonly maxSlotLag?: number;
+}
+
+/** One class, or a map from the pairs IDENTIFIER=CLASS. */
+function classesFrom(values: readonly string[]): unknown {
+  const pairs = values.map((value) => value.split('=').map((part) => part.trim()));
+  if (pairs.length === 1 && pairs[0]?.length === 1) return pairs[0][0];
+  if (pairs.every((pair) => pair.length === 2) && new Set(pairs.map(([id]) => id?.toLowerCase())).size === pairs.length)
+    return Object.fromEntries(pairs);
+  throw new UsageError(
+    '--instance-class takes one class for every instance, or IDENTIFIER=CLASS once for each instance.',
+  );
 }
 
 /** The request, unchecked, with the flags' fields over those of a file. Undefined if nothing names one. */
@@ -22,6 +35,8 @@ export async function optionalRequest(options: RequestOptions, reading?: ReadOpt
     targetVersion: options.to,
     allowMajor: options.allowMajor,
     trial: options.trial,
+    instanceClass: options.instanceClass && classesFrom(options.instanceClass),
+    applyPending: options.applyPending?.flatMap((list) => list.split(',').map((word) => word.trim())),
     strategy: options.strategy,
     accept: options.accept,
     lockTimeoutMinutes: options.lockTimeout,

@@ -29,6 +29,7 @@ export function openSettings(request: unknown): DeployedSettings {
     trials: true,
     carryParameters: true,
     fleets: true,
+    maintenance: true,
     rollbacks: true,
     showTaskLogs: false,
   };

@@ -25,6 +25,8 @@ type RequestFlags = {
   to?: string;
   allowMajor?: true;
   trial?: true;
+  instanceClass?: string[];
+  applyPending?: string[];
   strategy?: string;
   accept?: string[];
   lockTimeout?: number;
@@ -72,6 +74,8 @@ export function withRequestFlags<Args extends unknown[], Flags extends OptionVal
     .option('--database <name>', 'an instance, cluster or global cluster, or its ARN', filled)
     .option('--to <version>', 'an exact version, a major, or latest-minor', filled)
     .option('--allow-major', 'consent to a major upgrade')
+    .option('--instance-class <class>', 'a class for every instance, or IDENTIFIER=CLASS (repeatable)', collect)
+    .option('--apply-pending <what>', 'parameters, os, hardware or certificate (repeatable)', collect)
     .option('--strategy <name>', 'in-place or blue-green', filled)
     .option('--accept <hazard>', 'consent to a hazard, such as logical-replication (repeatable)', collect)
     .option(

@@ -28,6 +28,10 @@ export interface Database extends DatabaseRef {
   /** A global cluster has none. */
   configuration?: Configuration;
   instanceClass?: string;
+  /** The class that is queued, or on its way. */
+  pendingClass?: string;
+  /** The Availability Zones of an instance and of its standby. */
+  zones?: string[];
   isServerlessV1?: boolean;
   /** Aurora Limitless Database, which a shard group serves. */
   isLimitless?: boolean;
@@ -60,6 +64,8 @@ export interface Database extends DatabaseRef {
   /** The instances of a cluster, or the clusters of a global cluster. */
   parts: DatabaseKey[];
   writer?: DatabaseKey;
+  /** By member. Aurora prefers the lowest tier when it fails over by itself. */
+  promotionTiers?: Record<DatabaseKey, number | undefined>;
   /** The secondaries of a global cluster that are not in sync, with their status. */
   partsOutOfSync?: Record<DatabaseKey, string>;
   /** Members that must reboot before the cluster's parameter group applies to them. */
@@ -137,6 +143,10 @@ export function primaryOf({ named, databases }: Tree): Database {
 /** A cluster that can serve only through a writer instance, unlike Serverless v1 and Limitless. */
 export const needsWriter = ({ kind, isServerlessV1, isLimitless }: Database): boolean =>
   kind === 'cluster' && !isServerlessV1 && !isLimitless;
+
+/** A reader that Aurora auto scaling added, and may remove at any time. */
+export const isAutoScaled = ({ id, tags }: Database): boolean =>
+  id.startsWith('application-autoscaling-') || 'application-autoscaling:resourceId' in tags;
 
 export function isDefaultGroup(name: string): boolean {
   return /^default[.:]/.test(name);

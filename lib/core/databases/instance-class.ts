@@ -26,3 +26,16 @@ export function isAtLeastClass(instanceClass: string, other: string): boolean {
   const [has, needs] = [instanceClass, other].map(measuresOf);
   return has !== undefined && needs !== undefined && has.every((measure, index) => measure >= Number(needs[index]));
 }
+
+export const SERVERLESS_CLASS = 'db.serverless';
+
+/** Whether `to` has more memory than `from`, or as much and more processors. Undefined if the names do not tell. */
+export function directionOf(from: string, to: string): 'up' | 'down' | 'level' | undefined {
+  const [[hadProcessors, hadMemory] = [], [processors, memory] = []] = [from, to].map(measuresOf);
+  if (!hadProcessors || !hadMemory || !processors || !memory) return from === to ? 'level' : undefined;
+  const gain = memory - hadMemory || processors - hadProcessors;
+  return gain === 0 ? 'level' : gain > 0 ? 'up' : 'down';
+}
+
+export const isSmallerClass = (instanceClass: string, other: string): boolean =>
+  directionOf(other, instanceClass) === 'down';

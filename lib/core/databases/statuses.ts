@@ -1,5 +1,5 @@
 import { MINUTE } from '../time';
-import type { Database } from './database';
+import { type Database, isAutoScaled } from './database';
 
 /** How long RDS may fail to find a database that exists, as it does just after creating one. */
 export const NOT_FOUND_MS = MINUTE;
@@ -52,6 +52,10 @@ export const isBusy = ({ status }: Database): boolean => TRANSIENT.has(status) |
 export const isStuck = (database: Database): boolean => !isReady(database) && !isBusy(database);
 
 export const needsOperator = ({ status }: Database): boolean => NEEDS_OPERATOR.test(status);
+
+/** Auto scaling removes its readers when it likes, which is no fault of the tree. */
+export const isBeingScaledIn = (database: Database): boolean =>
+  isAutoScaled(database) && database.status.startsWith('delet');
 
 /** After a change, calling it failed would be a guess, so a status that nobody knows is waited out too. */
 export const isSettling = (database: Database): boolean => !isReady(database) && !needsOperator(database);

@@ -6,6 +6,7 @@ import {
   describeReplication,
   FIX_FOR_FAILED_GROUP,
   fixForStatus,
+  isBeingScaledIn,
   isBusy,
   isReplicationBroken,
   isStuck,
@@ -119,12 +120,16 @@ function* majorConsent({ request, tree, upgradePath, homeRegion }: CheckContext)
   }
 }
 
-function* health({ tree, upgradePath, homeRegion }: CheckContext): Generator<Finding> {
+export function* health({
+  tree,
+  upgradePath,
+  homeRegion,
+}: Pick<CheckContext, 'tree' | 'upgradePath' | 'homeRegion'>): Generator<Finding> {
   for (const database of keptDatabases(tree, upgradePath)) {
     const label = labelOf(database.key, homeRegion);
     // Replication pauses while either end is busy, which only a dry run sees.
     const isSettled = !lookUp(tree.databases, [database.key, database.source]).some(isBusy);
-    if (isStuck(database)) yield statusFinding(database, homeRegion);
+    if (isStuck(database) && !isBeingScaledIn(database)) yield statusFinding(database, homeRegion);
     const failedGroup = describeFailedGroup(database);
     if (failedGroup) yield { problem: `${label} has ${failedGroup}.`, fix: FIX_FOR_FAILED_GROUP };
     if (isSettled && isReplicationBroken(database)) {
@@ -165,7 +170,10 @@ function* instanceClasses({
   }
 }
 
-export function* openDeployments({ tree, blueGreenDeployments }: CheckContext): Generator<Finding> {
+export function* openDeployments({
+  tree,
+  blueGreenDeployments,
+}: Pick<CheckContext, 'tree' | 'blueGreenDeployments'>): Generator<Finding> {
   for (const { name, status } of openDeploymentsOn(tree, blueGreenDeployments)) {
     yield {
       problem: `The blue/green deployment ${name} is open (${status}).`,
@@ -174,10 +182,11 @@ export function* openDeployments({ tree, blueGreenDeployments }: CheckContext): 
   }
 }
 
-function* permissions({ tree, upgradePath, allowLists }: CheckContext): Generator<Finding> {
-  const denied = lookUp(tree.databases, [...upgradedOn(upgradePath)]).filter(
-    (database) => !isDatabaseAllowed(allowLists, database),
-  );
+const permissions: Check = ({ tree, upgradePath, allowLists }) =>
+  deniedDatabases(lookUp(tree.databases, [...upgradedOn(upgradePath)]), allowLists);
+
+export function* deniedDatabases(changed: readonly Database[], allowLists: AllowLists): Generator<Finding> {
+  const denied = changed.filter((database) => !isDatabaseAllowed(allowLists, database));
   if (denied.length === 0) return;
   const names = [...new Set(denied.map(({ id }) => `"${id}"`))];
   yield {
@@ -186,7 +195,7 @@ function* permissions({ tree, upgradePath, allowLists }: CheckContext): Generato
   };
 }
 
-function* maintenanceWindow({ request, tree }: CheckContext): Generator<Finding> {
+export function* maintenanceWindow({ request, tree }: Pick<CheckContext, 'request' | 'tree'>): Generator<Finding> {
   const { id, maintenanceWindow: weekly = '' } = primaryOf(tree);
   if (request.window !== 'maintenance' || isWeeklyRange(weekly)) return;
   yield {

@@ -1,4 +1,5 @@
 import { keyOf, labelOf } from '../databases/database';
+import { summarizeMaintenance } from '../maintenance';
 import type { DatabaseResult, RolloutResult } from '../result';
 import { formatList, pluralize, truncate } from '../text';
 import { type Progress, warningsAtEnd } from './progress';
@@ -29,6 +30,7 @@ export const describeUnfinished = (progress: Progress | undefined): string[] =>
  */
 export function aftermath(progress: Progress | undefined, isChangeUnanswered: boolean): string {
   const lines = progress?.targetVersion ? [`Versions now: ${truncate(describeVersions(progress), 9000)}.`] : [];
+  lines.push(...summarizeMaintenance(progress?.maintenance));
   if (progress?.snapshots.length) lines.push(`Snapshot from before the upgrade: ${formatList(progress.snapshots)}.`);
   lines.push(...describeUnfinished(progress));
   if (isChangeUnanswered)
@@ -62,7 +64,7 @@ export function resultOf(progress: Progress): RolloutResult {
 }
 
 /** Says only what this execution did, or saw to its end. */
-function summarize({ databases, tasks, region, hasChanged, trial, database = '' }: Progress): string {
+function summarize({ databases, tasks, region, hasChanged, trial, maintenance, database = '' }: Progress): string {
   if (trial) return summarizeTrial(trial, database, tasks);
   const upgraded = databases.filter(({ status }) => status === 'upgraded');
   const own = upgraded.filter(({ isAdopted }) => !isAdopted);
@@ -82,6 +84,7 @@ function summarize({ databases, tasks, region, hasChanged, trial, database = '' 
     ...byVersion(own, region).map(
       ([version, names]) => `Upgraded ${pluralize(names.length, 'database')} to ${version}.`,
     ),
+    ...summarizeMaintenance(maintenance),
     ...(ran.length > 0 ? [`Ran ${formatList(ran)}.`] : []),
   ];
   return sentences.join(' ') || (hasChanged ? 'Finished what an earlier rollout left.' : 'Nothing to do.');

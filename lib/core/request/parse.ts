@@ -5,6 +5,7 @@ import { type Finding, RolloutError, refusal } from '../errors';
 import { LIMITS } from '../limits';
 import { guardsUpgrade, onlyGuards } from '../tasks/guards';
 import { formatList, nearest } from '../text';
+import { maintenanceFieldsOf } from './changes-databases';
 import { expectation, explainIssue } from './explain-issue';
 import { ringConflicts } from './ring-conflicts';
 import { rollbackConflicts } from './rollback-conflicts';
@@ -84,8 +85,11 @@ export function withPreset(given: unknown, presets: Presets): unknown {
 function* databaseConflicts(request: RolloutRequest): Generator<Finding> {
   const { database, tasks = [], region } = request;
   if (request.rings) return;
+  const [maintenanceField] = maintenanceFieldsOf(request);
   if (!database && request.targetVersion) {
     yield { problem: 'targetVersion is set, but database is missing.', fix: 'Name the database to upgrade.' };
+  } else if (!database && maintenanceField) {
+    yield { problem: `${maintenanceField} is set, but database is missing.`, fix: 'Name the database to change.' };
   } else if (!database && tasks.length === 0) {
     yield { problem: 'The request has neither database nor tasks.', fix: 'Add at least one of them.' };
   }

@@ -1,5 +1,6 @@
 import { parseArn } from '../arn';
 import type { Finding } from '../errors';
+import { changesDatabases } from './changes-databases';
 import type { RolloutRequest } from './schema';
 
 /** Mistakes in a fleet's request that no single field shows. */
@@ -26,8 +27,11 @@ export function* ringConflicts(request: RolloutRequest): Generator<Finding> {
       const fix = 'Give it tags or databases. To choose every database, write "databases": ["*"].';
       yield { problem: `${field} does not say which databases it holds.`, fix };
     }
-    if (!ring.targetVersion && !request.targetVersion)
-      yield { problem: `${field} has no targetVersion.`, fix: 'Set it in the request, or in the ring.' };
+    if (!changesDatabases({ ...request, ...ring }))
+      yield {
+        problem: `${field} has no targetVersion, instanceClass or applyPending.`,
+        fix: 'Set one in the request, or in the ring.',
+      };
     for (const alarm of ring.alarms ?? []) {
       const arn = parseArn(alarm);
       if (!arn || (arn.service === 'cloudwatch' && arn.region && arn.resource.startsWith('alarm:'))) continue;

@@ -14,6 +14,10 @@ const groupMap = z.record(
   z.union([groupName, z.array(groupName).min(1)], { error: 'a group name, or a list with one for each major' }),
 );
 
+const CLASS = 'an instance class, such as "db.r7g.xlarge"';
+const instanceClass = text(/^[dD][bB]\.[\w.-]{1,60}$/, CLASS).toLowerCase();
+const instanceName = text(/^[A-Za-z](-?[A-Za-z0-9]){0,62}$/, 'the identifier of an instance').toLowerCase();
+
 const trialOptions = z.strictObject({
   securityGroups: securityGroups.min(1).optional().describe("The copy's security groups. Default: its source's."),
   keepHours: wholeNumber(0, 168, 'hours')
@@ -79,6 +83,18 @@ const treeRequestSchema = z.strictObject({
     .optional()
     .describe(
       'Maps each custom group to its replacement on the new major, or to a list with one for each major on the path.',
+    ),
+  instanceClass: z
+    .union([instanceClass, z.record(instanceName, instanceClass)], {
+      error: `${CLASS}, or a map from identifier to class`,
+    })
+    .optional()
+    .describe('A class for every instance of the tree, or a map from identifier to class. Default: no change.'),
+  applyPending: z
+    .array(z.enum(['parameters', 'os', 'hardware', 'certificate']))
+    .optional()
+    .describe(
+      'A list. `"parameters"` reboots what reads `pending-reboot`; `"os"`, `"hardware"` and `"certificate"` apply those pending maintenance actions.',
     ),
   strategy: z
     .enum(['in-place', 'blue-green'])

@@ -3,9 +3,10 @@ import type { AccessQuestion } from '../../core/access';
 import { parseArn } from '../../core/arn';
 import { type Database, lookUp, primaryOf } from '../../core/databases/database';
 import { TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
+import type { MaintenanceAction } from '../../core/maintenance';
 import type { Switches } from '../../core/settings';
 import type { Draft } from '../../workflow/planning/draft';
-import { type WorkItem, workItems } from '../../workflow/planning/plan';
+import { PLANNED_LATER, type WorkItem, workItems } from '../../workflow/planning/plan';
 import type { Requested } from '../../workflow/state';
 
 export interface Need extends AccessQuestion {
@@ -42,6 +43,20 @@ const upgrades: NeedsOf = ({ upgrade }) => {
     onDatabase(database, `rds:Modify${NOUNS[database.kind]}`, 'in-place', 'databases'),
   );
 };
+
+const MAINTENANCE_ACTIONS: Partial<Record<MaintenanceAction, (noun: string) => string>> = {
+  resize: (noun) => `rds:Modify${noun}`,
+  failover: () => 'rds:FailoverDBCluster',
+};
+
+const maintenance: NeedsOf = ({ tree, plan }) =>
+  workItems(plan)
+    .flatMap(({ name, work }) => (name === 'maintenance' && work !== PLANNED_LATER ? work.operations : []))
+    .flatMap(({ database: key, step }) => {
+      const database = tree?.databases.get(key);
+      const action = database && MAINTENANCE_ACTIONS[step.action]?.(NOUNS[database.kind]);
+      return action ? onDatabase(database, action, 'maintenance', 'maintenance') : [];
+    });
 
 const snapshot: NeedsOf = ({ tree }) => {
   const primary = tree && primaryOf(tree);
@@ -101,6 +116,7 @@ const tasks: NeedsOf = ({ progress }, state) =>
 const NEEDS: Partial<Record<WorkItem['name'], NeedsOf>> = {
   copy,
   parameterGroups,
+  maintenance,
   snapshot,
   replicas: upgrades,
   primary: upgrades,

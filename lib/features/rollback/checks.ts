@@ -1,5 +1,5 @@
 // What has no way back, and what a rollback cannot carry with it.
-import { type Database, labelOf, refOf, type Tree } from '../../core/databases/database';
+import { type Database, isAutoScaled, labelOf, refOf, type Tree } from '../../core/databases/database';
 import type { DatabaseProxy } from '../../core/databases/proxy';
 import { isSameMajor } from '../../core/databases/versions';
 import type { Finding } from '../../core/errors';
@@ -10,7 +10,6 @@ import type { RollbackPlan } from '../../core/rollback';
 import { isAllowed, isDatabaseAllowed, type Settings } from '../../core/settings';
 import { formatList } from '../../core/text';
 import { afterwards, beforeStart, type Warning } from '../../core/warnings';
-import { isAutoScaled } from './decisions';
 import { momentOf, rootNameOf } from './result';
 import type { Sides } from './sides';
 

@@ -1,6 +1,6 @@
 // Which database takes each production name, and where it comes from.
 import { GREEN_NAME } from '../../core/databases/blue-green';
-import { type Database, lookUp, type Tree } from '../../core/databases/database';
+import { type Database, isAutoScaled, lookUp, type Tree } from '../../core/databases/database';
 import { originOfWritableGroup, restoredName, writableGroupName } from '../../core/databases/rollback-names';
 import type { Snapshot } from '../../core/databases/snapshot';
 import { isReplicationEnded } from '../../core/databases/statuses';
@@ -28,9 +28,6 @@ export function switchoverTo(root: Database, { blueGreen }: Journal): BlueGreenR
   const isGreen = greenResourceId ? greenResourceId === root.resourceId : blueGreen.verified || blueGreen.wasPartial;
   return isGreen ? blueGreen : undefined;
 }
-
-/** Aurora's auto scaling names its readers itself, and clients reach them only by the cluster's endpoints. */
-export const isAutoScaled = ({ id }: Database): boolean => id.startsWith('application-autoscaling-');
 
 /** The tree's replicas or members, each source before its replicas, and the writer first so that it is made first. */
 function belowRoot({ named, databases }: Tree): Database[] {

@@ -2,7 +2,7 @@
 
 import { listDeployments } from '../../aws/blue-green';
 import { describeCatalog, describeClusterParameters, describeGroup, isClassOffered } from '../../aws/rds-facts';
-import type { Catalog } from '../../core/databases/catalog';
+import { Catalog } from '../../core/databases/catalog';
 import { labelOf, primaryOf, regionsOf, type Tree } from '../../core/databases/database';
 import { isReplicationEnded, NOT_FOUND_MS } from '../../core/databases/statuses';
 import { clusterGroupsToRead } from '../../core/plan/aurora-checks';
@@ -13,9 +13,11 @@ import { planUpgradePath, type UpgradePath, unsupported } from '../../core/plan/
 import { adviceOn, findingsOn } from '../../core/plan/upgrade-plan';
 import type { PathPreference } from '../../core/plan/version-path';
 import { listDatabases } from '../../core/progress/database-rows';
+import { changesDatabases } from '../../core/request/changes-databases';
 import { accepts } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
 import { rediscover } from '../subject-facts';
+import { lowestVersion } from '../verification';
 import type { Draft, PlanContext } from './draft';
 
 /** The replica tree as it is now. */
@@ -30,9 +32,10 @@ export async function findUpgradePath(draft: Draft, context: PlanContext): Promi
   const { tree, missing = [] } = draft;
   const { aws, state, journal } = context;
   const { request, place, progress } = state;
-  if (!tree || !request.targetVersion) return {};
+  if (!tree || !changesDatabases(request)) return {};
   const findings = [...unsupported(tree.named, place.region)];
   if (findings.length > 0) return { findings };
+  if (!request.targetVersion) return keepingVersions(tree, context);
 
   const catalog = await describeCatalog(aws, primaryOf(tree).engine, regionsOf(tree.databases.values()));
   // The version that the first plan chose holds for the whole execution, and is judged anew each time.
@@ -60,6 +63,18 @@ export async function findUpgradePath(draft: Draft, context: PlanContext): Promi
         : undefined,
     })),
     warnings: isUpgrading ? [] : unseen.map((condition) => `${condition}.`),
+  };
+}
+
+/** Maintenance alone has an empty path. It too must finish and verify what earlier rollouts left in the tree. */
+function keepingVersions(tree: Tree, { state, journal }: PlanContext): Partial<Draft> {
+  const target = lowestVersion(tree.databases.values());
+  const staying: UpgradePath = { target, versionSteps: [], leftBehind: new Map(), findings: [], warnings: [] };
+  const upgradePath = acceptingEndedReplicas(staying, tree, state.request);
+  const catalog = new Catalog(primaryOf(tree).engine, {});
+  return {
+    upgrade: { tree, catalog, upgradePath, pendingGroups: journal.pendingGroups },
+    progress: { databases: listDatabases(tree, upgradePath, state.progress.databases) },
   };
 }
 

@@ -25,6 +25,10 @@ export interface Reason<T extends Turn> {
 
   /** The status that shows that a call, whose reply was lost, was taken. */
   statusAtWork?: string;
+  /** Whether anything else shows that, such as a pending value. */
+  showsCall?(database: Database, turn: T): boolean;
+  /** Why the turn no longer suits the tree, so that the plan must be made again. */
+  whyOutOfDate?(turn: T, databases: Databases): string | undefined;
   /** A database that something else has changed makes the plan out of date. Otherwise its turn is skipped. */
   plansAgainIfDone?: boolean;
   /** Holds back every turn that is due, such as while replicas lag. */

@@ -89,10 +89,12 @@ async function start<T extends Turn>(
   const lead = databases.get(turn.database);
   const isDone = lead !== undefined && reason.isDone(lead, turn, databases);
   const sent = await sentFor(reason, step, turn);
-  if (sent && lead && (isDone || lead.status === reason.statusAtWork))
+  if (sent && lead && (isDone || lead.status === reason.statusAtWork || reason.showsCall?.(lead, turn)))
     return { turn: await begin(reason, step, turn, sent.at) };
   if (isDone && reason.plansAgainIfDone) return { turn, hold: planAgain(`Something else has ${words.done} ${label}.`) };
   if (isDone) return { turn: { ...turn, status: 'done' } };
+  const outOfDate = reason.whyOutOfDate?.(turn, databases);
+  if (outOfDate) return { turn, hold: planAgain(outOfDate) };
 
   const seen = { step, databases, journal: (await step.journal()).current };
   const obstacle = obstacleTo(turn, databases, request, place.region) ?? reason.obstacleTo?.(turn, seen);

@@ -5,6 +5,7 @@ import {
   describeReplication,
   FIX_FOR_FAILED_GROUP,
   fixForStatus,
+  isBeingScaledIn,
   isReplicationBroken,
   isReplicationEnded,
   isSettling,
@@ -107,7 +108,7 @@ export function obstacleTo(
   const held = (why: string, limitMs = 0): Obstacle => ({ why, limitMs });
   const gone = keysOf(turn).find((key) => !databases.has(key));
   if (gone) return held(`${label(gone)} can no longer be found.`, NOT_FOUND_MS);
-  const all = [...databases.values()];
+  const all = [...databases.values()].filter((database) => !isBeingScaledIn(database));
   const stuck = all.find(needsOperator);
   if (stuck) return held(`${label(stuck.key)} is now ${stuck.status}. ${fixForStatus(stuck)}`);
   const ended = all.find(isReplicationEnded);

@@ -31,7 +31,9 @@ export function statusJudge<T extends Turn>(reason: Reason<T>): Judge<T> {
 
 async function poll<T extends Turn>(reason: Reason<T>, step: Step, turns: readonly T[]): Promise<T[]> {
   if (!turns.some(isRunning)) return [...turns];
-  const databases = await describeDatabases(step.aws, keptKeys(step.progress.databases));
+  const databases = await describeDatabases(step.aws, [
+    ...new Set([...keptKeys(step.progress.databases), ...turns.flatMap(keysOf)]),
+  ]);
   const { noun } = reason.words;
   const polled: T[] = [];
   for (const turn of turns) {

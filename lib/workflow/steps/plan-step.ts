@@ -105,22 +105,22 @@ async function recordEarlierTasks(step: Step): Promise<Launch[] | Waiting> {
   return running;
 }
 
-function lastDisruptionIn({ databases }: Progress, journal: Journal): number | undefined {
+function lastDisruptionIn({ databases, maintenance = [] }: Progress, journal: Journal): number | undefined {
   const times = [
-    ...databases.flatMap(({ finishedAt }) => (finishedAt ? Date.parse(finishedAt) : [])),
+    ...[...databases, ...maintenance].flatMap(({ finishedAt }) => (finishedAt ? Date.parse(finishedAt) : [])),
     ...openChanges(journal, 'reboot').map(({ at }) => at),
   ];
   return times.length > 0 ? Math.max(...times) : undefined;
 }
 
-/** Until an upgrade has begun there is nothing to protect, so the lock is given up and deploys can go on. */
+/** Until a database has been changed there is nothing to protect, so the lock is given up and deploys can go on. */
 function pause(
   { state, progress, now }: Step,
   summary: string,
   { pauses, work }: Pick<Locked, 'pauses' | 'work'>,
 ): Done<Partial<Locked>> {
   const polling = { ...state.polling, finishedWork: [] };
-  if (hasBegunUpgrading(progress.databases))
+  if (hasBegunUpgrading(progress.databases) || progress.maintenance?.length)
     return { summary, adds: { polling, pauses, work: { ...work, anotherPlan: true } } };
   return {
     summary,

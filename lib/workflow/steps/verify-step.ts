@@ -1,5 +1,11 @@
 import { type Databases, keyOf, lookUp } from '../../core/databases/database';
-import { describeFailedGroup, isReplicationEnded, isSettling, needsOperator } from '../../core/databases/statuses';
+import {
+  describeFailedGroup,
+  isBeingScaledIn,
+  isReplicationEnded,
+  isSettling,
+  needsOperator,
+} from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
 import { describeLeftBehind } from '../../core/plan/upgrade-plan';
 import { keptKeys, withReplicasThatFollowed, withVersions } from '../../core/progress/database-rows';
@@ -16,7 +22,7 @@ export const verify = defineWork('verify', async ({ version, isFinal }, step) =>
   const databases: Databases = (await rediscover(step.aws, step.state))?.tree.databases ?? new Map();
   const rows = withReplicasThatFollowed(withVersions(step.progress.databases, databases), databases, version);
   step.record({ databases: rows });
-  const kept = lookUp(databases, keptKeys(rows));
+  const kept = lookUp(databases, keptKeys(rows)).filter((database) => !isBeingScaledIn(database));
 
   const busy = kept.find(isSettling);
   if (busy) {
@@ -48,7 +54,8 @@ export const verify = defineWork('verify', async ({ version, isFinal }, step) =>
   if (lag) return lag;
 
   const hasChangedShape =
-    kept.length < keptKeys(rows).length || [...databases.keys()].some((key) => !rows.some((row) => keyOf(row) === key));
+    keptKeys(rows).some((key) => !databases.has(key)) ||
+    [...databases.keys()].some((key) => !rows.some((row) => keyOf(row) === key));
   if (hasChangedShape) return planAgain('A replica was added or removed meanwhile, so the plan is made again.');
   const held = await step.journal();
   await held.update({

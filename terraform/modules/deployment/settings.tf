@@ -14,6 +14,7 @@ locals {
     carry_parameters         = var.carry_parameters
     trials                   = var.trials
     fleets                   = var.fleets
+    maintenance              = var.maintenance
     rollbacks                = var.rollbacks
     terraform_gate           = var.terraform_gate
     roles                    = var.roles
@@ -60,13 +61,19 @@ locals {
     },
   )
 
+  changes_databases = {
+    for name, request in local.requests : name => try(request.targetVersion, null) != null || anytrue([
+      for field in ["instanceClass", "applyPending"] : try(length(request[field]), 0) > 0
+    ])
+  }
+
   # The tasks that the workflow will see. A schedule without run_tasks keeps only those that guard its upgrade.
   keeps_only_guards = [for name, schedule in local.checked.schedules : "schedules.${name}" if try(schedule.run_tasks, null) != true]
   tasks = {
     for name, request in local.requests : name => try([
       for task in request.tasks : task
       if !contains(local.keeps_only_guards, name) || (
-        coalesce(try(task.when, null), "after-upgrade") != "after-upgrade" && try(request.targetVersion, null) != null && try(request.rings, null) == null
+        coalesce(try(task.when, null), "after-upgrade") != "after-upgrade" && local.changes_databases[name] && try(request.rings, null) == null
       )
     ], [])
   }
@@ -76,7 +83,7 @@ locals {
     [
       for name, request in local.requests : [
         for problem, is_there in {
-          "has no database, rings or tasks. Add one."                           = try(request.database, null) == null && try(request.rings, null) == null && (length(local.tasks[name]) == 0 || try(request.targetVersion, null) != null)
+          "has no database, rings or tasks. Add one."                           = try(request.database, null) == null && try(request.rings, null) == null && (length(local.tasks[name]) == 0 || local.changes_databases[name])
           "names a preset that is not in presets. Add it, or correct the name." = try(request.preset != null && !contains(keys(local.checked.presets), request.preset), false)
           "has a task with no cluster. Set ecs.cluster, or the task's own."     = anytrue([for task in local.tasks[name] : !can(coalesce(try(task.cluster, null), try(request.ecs.cluster, null)))])
           "has two tasks of one name. Give each its own."                       = length(distinct(local.tasks[name][*].name)) < length(local.tasks[name])
@@ -87,7 +94,7 @@ locals {
       for name, schedule in local.checked.schedules : [
         for problem, is_there in {
           "has tasks that follow the upgrade. Set run_tasks to run them, or remove them." = try(anytrue([for task in schedule.request.tasks : coalesce(try(task.when, null), "after-upgrade") == "after-upgrade"]), false) && try(schedule.run_tasks, null) != true
-          "would never do anything. Give it a targetVersion, or tasks and run_tasks."     = length(local.tasks["schedules.${name}"]) == 0 && !strcontains(jsonencode(local.requests["schedules.${name}"]), "\"targetVersion\":\"")
+          "would never do anything. Give it a targetVersion, or tasks and run_tasks."     = length(local.tasks["schedules.${name}"]) == 0 && !can(regex("\"(targetVersion|instanceClass|applyPending)\":[\\[{]?\"", jsonencode(local.requests["schedules.${name}"])))
           "has a task definition with no revision. Pin it, as in \"app-migrate:17\"."     = anytrue([for task in local.tasks["schedules.${name}"] : !can(regex(":\\d+$", task.taskDefinition))])
         } : "schedules.${name} ${problem}" if is_there
       ]

@@ -89,6 +89,13 @@ variable "trials" {
   nullable    = false
 }
 
+variable "maintenance" {
+  description = "Whether a request may resize, reboot or patch a database."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "rollbacks" {
   description = "Whether a request may return a database to the version that it had before its latest rollout."
   type        = bool

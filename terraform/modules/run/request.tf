@@ -6,6 +6,8 @@ locals {
   tree_fields = {
     targetVersion            = var.target_version
     allowMajor               = var.allow_major
+    instanceClass            = var.instance_class
+    applyPending             = var.apply_pending
     strategy                 = var.strategy
     switchoverTimeoutSeconds = var.switchover_timeout_seconds
     maxSlotLagMebibytes      = var.max_slot_lag_mebibytes
@@ -62,6 +64,10 @@ resource "terraform_data" "run" {
     precondition {
       condition     = var.target_version == null || var.database != null || var.rings != null || var.preset != null
       error_message = "target_version is set, but database is missing. Name the database to upgrade."
+    }
+    precondition {
+      condition     = (var.instance_class == null && var.apply_pending == null) || var.database != null || var.rings != null || var.preset != null
+      error_message = "instance_class or apply_pending is set, but database is missing. Name the database to change."
     }
     precondition {
       condition     = var.rings == null || (var.database == null && length(local.tasks) == 0 && (var.trial == null || var.trial == false))

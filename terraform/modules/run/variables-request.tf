@@ -45,6 +45,28 @@ variable "allow_major" {
   default     = null
 }
 
+variable "instance_class" {
+  description = "A class for every instance of the tree, or a map from identifier to class. Default: no change."
+  type        = any
+  default     = null
+
+  validation {
+    condition     = var.instance_class == null ? true : alltrue([for class in try(values(var.instance_class), [var.instance_class]) : can(regex("^db\\.[\\w.-]{1,60}$", class))])
+    error_message = "instance_class must be an instance class such as \"db.r7g.xlarge\", or a map from identifier to class."
+  }
+}
+
+variable "apply_pending" {
+  description = "parameters reboots what reads pending-reboot; os, hardware and certificate apply those pending maintenance actions."
+  type        = set(string)
+  default     = null
+
+  validation {
+    condition     = var.apply_pending == null ? true : length(setsubtract(var.apply_pending, ["parameters", "os", "hardware", "certificate"])) == 0
+    error_message = "apply_pending must hold only parameters, os, hardware and certificate."
+  }
+}
+
 variable "parameter_groups" {
   description = "Current custom parameter group -> its replacements, one for each new major on the path."
   type        = map(list(string))

@@ -1,0 +1,34 @@
+import { listDeployments } from '../../aws/blue-green';
+import { regionsOf } from '../../core/databases/database';
+import { openDeployments } from '../../core/plan/checks';
+import { asksForMaintenance } from '../../core/request/changes-databases';
+import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { fetchEach } from '../../workflow/planning/upgrade-facts';
+import { type Due, draftMaintenance, type Finder } from './plan';
+
+/** One for each field that asks for maintenance. A database that needs several changes gets them in this order. */
+const FINDERS: readonly Finder[] = [];
+
+/** Puts what every reason finds into one order, so that they all share one failover. */
+export async function planMaintenance(draft: Draft, context: PlanContext): Promise<Partial<Draft>> {
+  const { upgrade, deployment } = draft;
+  if (!upgrade || !asksForMaintenance(context.state.request)) return {};
+  const found: Due[] = [];
+  for (const find of FINDERS) found.push(await find({ ...draft, upgrade }, context));
+  const changes = found.flatMap((due) => due.changes ?? []);
+
+  // RDS lists green among blue's replicas, and a rollout changes no green but its own.
+  const regions = changes.length > 0 ? regionsOf(upgrade.tree.databases.values()) : [];
+  const deployments = await fetchEach(regions, String, (region) => listDeployments(context.aws, region));
+  const blueGreenDeployments = [...deployments.values()].flat().filter(({ id }) => id !== deployment?.id);
+  const planned = draftMaintenance(changes, { ...draft, upgrade }, context);
+  return {
+    ...planned,
+    findings: [
+      ...openDeployments({ tree: upgrade.tree, blueGreenDeployments }),
+      ...(planned.findings ?? []),
+      ...found.flatMap((due) => due.findings ?? []),
+    ],
+    warnings: found.flatMap((due) => due.warnings ?? []),
+  };
+}
