@@ -1,6 +1,8 @@
 import { isRecord } from '../core/digest';
 import { unwrapCause } from '../core/errors';
+import { answerApprovals } from './approver';
 import type { Call, Estate, EstateView } from './model';
+import { allowingRolesOf } from './open-deployment';
 import { Stage, type StageOptions } from './stage';
 import type { Execution, Status } from './step-functions/execution';
 
@@ -50,7 +52,9 @@ export async function rehearse(
     const version = isRecord(request) ? request.targetVersion : undefined;
     return typeof version === 'string' && /^\d/.test(version) ? [version] : [];
   });
-  const stage = await Stage.create(estate, { mentionedVersions, ...options });
+  const open = options.template ? {} : allowingRolesOf([...requests, ...rings], estate, options.dist);
+  const stage = await Stage.create(estate, { mentionedVersions, ...open, ...options });
+  answerApprovals(stage, estate.simulate.approvals);
   const plans = estate.simulate.executions;
   const executions: Execution[] = [];
 

@@ -29,9 +29,14 @@ function page<T>(
   return pageOf(all, NextToken, MaxRecords, (message) => new AwsError('InvalidNextToken', message));
 }
 
-function changeState(world: World, { type, data, history }: Alarm, stateValue: sdk.StateValue): void {
+function changeState(
+  world: World,
+  { type, data, history }: Alarm,
+  stateValue: sdk.StateValue,
+  stateReason: string,
+): void {
   if (data.StateValue === stateValue) return;
-  const states = { oldState: { stateValue: data.StateValue }, newState: { stateValue } };
+  const states = { oldState: { stateValue: data.StateValue }, newState: { stateValue, stateReason } };
   history.push({
     AlarmName: data.AlarmName,
     AlarmType: type,
@@ -42,6 +47,7 @@ function changeState(world: World, { type, data, history }: Alarm, stateValue: s
   });
   Object.assign(data, {
     StateValue: stateValue,
+    StateReason: stateReason,
     StateUpdatedTimestamp: world.date,
     StateTransitionedTimestamp: world.date,
   });
@@ -52,10 +58,17 @@ function loadAlarm(world: World, type: sdk.AlarmType, listed: Alarm['data']): Al
   const since = listed.StateUpdatedTimestamp ?? new Date(world.startedAt - HISTORY_KEPT_MS);
   const defaults = { StateUpdatedTimestamp: since, StateTransitionedTimestamp: since, StateValue: 'OK' } as const;
   const alarm: Alarm = { region, account, type, data: { AlarmName: name, ...defaults, ...listed }, history: [] };
-  const { raisedAt, noDataAt, clearedAt, deletedAt } = world.estate.simulate.alarms[name] ?? {};
+  const {
+    raisedAt,
+    noDataAt,
+    clearedAt,
+    deletedAt,
+    reason = listed.StateReason,
+  } = world.estate.simulate.alarms[name] ?? {};
   const changes = { ALARM: raisedAt, INSUFFICIENT_DATA: noDataAt, OK: clearedAt };
   for (const [state, seconds] of Object.entries(changes)) {
-    if (seconds !== undefined) world.after(seconds, () => changeState(world, alarm, state as sdk.StateValue));
+    const why = (state === 'ALARM' && reason) || `simulate.alarms set it to ${state}.`;
+    if (seconds !== undefined) world.after(seconds, () => changeState(world, alarm, state as sdk.StateValue, why));
   }
   if (deletedAt !== undefined) world.after(deletedAt, () => Object.assign(alarm, { isDeleted: true }));
   return alarm;

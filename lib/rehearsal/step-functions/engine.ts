@@ -18,6 +18,8 @@ export class Engine {
   /** Each state machine's definition, by ARN. */
   definitions = new Map<string, string>();
   readonly endListeners: ((execution: Execution) => void)[] = [];
+  /** Told when an execution waits for a task token. An answer that comes after the wait has ended is dropped. */
+  readonly tokenListeners: ((execution: Execution, answer: (result: InvokeResult) => void) => void)[] = [];
   #roles = new Map<string, string>();
   readonly #runs = new Map<Execution, Run>();
   readonly #machinery: Machinery;
@@ -31,6 +33,10 @@ export class Engine {
     const onEnd = (execution: Execution): void => {
       this.#runs.delete(execution);
       for (const listener of this.endListeners) listener(execution);
+    };
+    const onToken: Machinery['onToken'] = (execution, token) => {
+      for (const listener of this.tokenListeners)
+        listener(execution, (result) => this.#runs.get(execution)?.answer(token, result));
     };
     const invoke: Machinery['invoke'] = async (stateMachineArn, resource, payload) => {
       const principal = this.#roles.get(stateMachineArn) ?? '';
@@ -46,6 +52,7 @@ export class Engine {
       invoke,
       time,
       onEnd,
+      onToken,
     };
   }
 

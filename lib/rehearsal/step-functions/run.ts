@@ -15,6 +15,8 @@ export interface Machinery {
   invoke: (stateMachineArn: string, functionArn: string, payload: string) => Promise<InvokeResult>;
   time: SimulatedTime;
   onEnd: (execution: Execution) => void;
+  /** The execution has begun to wait for this task token. */
+  onToken: (execution: Execution, token: string) => void;
 }
 
 const stateError = (name: string, message: string): Error => Object.assign(new Error(message), { name });
@@ -144,6 +146,7 @@ export class Run {
     let result = await invoke(this.#execution.stateMachineArn, String(FunctionName), payload);
     if (answered && 'payload' in result) {
       this.#record('TaskSubmitted', state);
+      if (!this.#isOver) this.#machinery.onToken(this.#execution, token);
       result = await answered;
     }
     this.#record(`${kind}${'error' in result ? 'Failed' : 'Succeeded'}`, state);

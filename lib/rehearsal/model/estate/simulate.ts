@@ -56,7 +56,15 @@ const fault = only({
   loseReply: z.boolean().optional(),
 }).refine(({ error, loseReply }) => Boolean(error) !== Boolean(loseReply), 'give either "error" or "loseReply": true');
 
-const alarm = only({ raisedAt: seconds, noDataAt: seconds, clearedAt: seconds, deletedAt: seconds }).partial();
+const alarm = only({
+  raisedAt: seconds,
+  noDataAt: seconds,
+  clearedAt: seconds,
+  deletedAt: seconds,
+  reason: z.string(),
+}).partial();
+
+const approval = only({ afterSeconds: seconds, approved: z.boolean() }).partial();
 
 const switchover = only({
   seconds,
@@ -84,6 +92,7 @@ export const simulateSchema = only({
   secrets: z.record(z.string(), only({ emptySeconds: seconds }).partial()).default({}),
   blueGreen: blueGreen.default({}),
   alarms: z.record(z.string(), alarm).default({}),
+  approvals: z.array(approval).default([]),
   versions: z.record(z.string(), only({ hiddenSeconds: seconds }).partial()).default({}),
   rateLimits: z.record(z.string(), only({ perSecond: z.number().positive(), burst: count })).default({}),
   faults: z.array(fault).default([]),
@@ -149,6 +158,7 @@ export function mergeSimulate(earlier: Simulate, later: Simulate): Simulate {
     secrets: { ...earlier.secrets, ...later.secrets },
     blueGreen: { ...earlier.blueGreen, ...later.blueGreen },
     alarms: { ...earlier.alarms, ...later.alarms },
+    approvals: later.approvals.length > 0 ? later.approvals : earlier.approvals,
     versions: { ...earlier.versions, ...later.versions },
     rateLimits: { ...earlier.rateLimits, ...later.rateLimits },
     faults: [...earlier.faults, ...later.faults],
