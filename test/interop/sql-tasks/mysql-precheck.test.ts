@@ -16,17 +16,23 @@ describe('on 5.7', () => {
   test('code that upgrades but then fails is warned of, and words in strings are not', async () => {
     await server.sql(`CREATE DATABASE a; USE a;
       CREATE PROCEDURE old() SELECT astext(g), @@tx_isolation FROM t;
+      CREATE TABLE searched (FTS_DOC_ID bigint unsigned NOT NULL PRIMARY KEY);
       CREATE PROCEDURE fine() SELECT 'encode(x), rank and @@tx_isolation'`);
     const result = await server.precheck({ ROLLOUT_TO_VERSION: '8.0' });
-    expect([result.code, warningsOf(result)]).toEqual([0, containing('a.old calls ASTEXT', 'a.old uses the variable')]);
+    expect([result.code, warningsOf(result)]).toEqual([
+      0,
+      containing('FTS_DOC_ID', 'a.old calls ASTEXT', 'a.old uses the variable'),
+    ]);
   });
 
   test('the state of the server blocks, and a way over two majors meets the rules of both', async () => {
     await server.sql(`USE a; CREATE TABLE mysql.catalogs (a int); CREATE TABLE t (a int);
       CREATE PROCEDURE \`o'd\\\`\`\n\`() SELECT rank, manual;
+      SET GLOBAL innodb_default_row_format = COMPACT; CREATE TABLE old_rows (a varchar(255) CHARSET utf8mb4);
+      SET GLOBAL innodb_default_row_format = DYNAMIC; CREATE INDEX wide ON old_rows (a);
       XA START 'x'; INSERT INTO t VALUES (1); XA END 'x'; XA PREPARE 'x'`);
     const { problems } = await server.precheck({ ROLLOUT_TO_VERSION: '8.4' });
-    expect(problems).toEqual(containing('mysql.catalogs', '0x78', 'RANK as a name', 'MANUAL as a name'));
+    expect(problems).toEqual(containing('mysql.catalogs', '767 bytes', '0x78', 'RANK as a name', 'MANUAL as a name'));
   });
 });
 

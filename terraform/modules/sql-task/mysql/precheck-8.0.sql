@@ -5,8 +5,12 @@ SELECT DISTINCT REPLACE(CONCAT(level, ': ', object, ' ', problem), '\n', ' ') FR
     CONCAT('is partitioned on ', engine, '. Convert it to InnoDB, or remove the partitioning.') AS problem
   FROM information_schema.tables WHERE create_options LIKE '%partitioned%' AND engine NOT IN ('InnoDB', 'ndbcluster')
   UNION ALL
-  SELECT 'Blocks', CONCAT('partition ', name), 'is in a shared tablespace. Move it with REORGANIZE PARTITION and TABLESPACE = innodb_file_per_table.'
+  -- The flag marks a tablespace that was asked for. The server accepts the others, but RDS's own precheck may not.
+  SELECT IF(flag & 128, 'Blocks', 'Warning'), CONCAT('partition ', name), 'is in a shared tablespace. Move it with REORGANIZE PARTITION and TABLESPACE = innodb_file_per_table.'
   FROM information_schema.innodb_sys_tables WHERE name LIKE '%#P#%' AND space_type <> 'Single'
+  UNION ALL
+  SELECT 'Blocks', CONCAT('partition ', partition_name, ' of ', table_schema, '.', table_name), 'has a name that differs from another''s only in accents. Rename it with REORGANIZE PARTITION.'
+  FROM information_schema.partitions GROUP BY BINARY table_schema, BINARY table_name, partition_name HAVING COUNT(DISTINCT BINARY partition_name) > 1
   UNION ALL
   -- The comment of a partition is shown with a question mark for each byte that is not valid.
   SELECT 'Blocks', CONCAT('partition ', partition_name, ' of ', table_schema, '.', table_name), 'has a comment with a character that is not valid in utf8mb3, shown as ????. Change the comment.'
@@ -26,12 +30,21 @@ SELECT DISTINCT REPLACE(CONCAT(level, ': ', object, ' ', problem), '\n', ' ') FR
   WHERE @@lower_case_table_names = 1 AND BINARY name <> BINARY LOWER(name)
   UNION ALL
   -- REGEXP counts bytes, and repeats 255 times at most. An element of a SET holds no comma, and has two quotes.
-  SELECT 'Blocks', CONCAT('column ', table_schema, '.', table_name, '.', column_name),
+  SELECT 'Blocks', object,
     IF(data_type IN ('enum', 'set'), 'has an element of more than 255 characters. Shorten it.', 'has a default, which its type does not allow. Drop the default.')
-  FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
-  WHERE table_type = 'BASE TABLE' AND (data_type = 'enum' AND character_maximum_length > 255
+  FROM (
+    SELECT CONCAT('column ', table_schema, '.', table_name, '.', column_name) AS object, data_type, column_type, character_maximum_length, column_default
+    FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name) WHERE table_type = 'BASE TABLE'
+    UNION ALL
+    SELECT CONCAT(COALESCE(CONCAT('parameter ', parameter_name), 'the result'), ' of routine ', specific_schema, '.', specific_name),
+      data_type, dtd_identifier, character_maximum_length, NULL FROM information_schema.parameters
+  ) AS typed
+  WHERE data_type = 'enum' AND character_maximum_length > 255
     OR data_type = 'set' AND CONVERT(REPLACE(SUBSTRING(column_type, 5, CHAR_LENGTH(column_type) - 5), '''''', '_') USING latin1) REGEXP '[^,]{255}[^,]{3}'
-    OR data_type REGEXP 'blob|text|json|geom|point|linestring|polygon' AND column_default IS NOT NULL)
+    OR data_type REGEXP 'blob|text|json|geom|point|linestring|polygon' AND column_default IS NOT NULL
+  UNION ALL
+  SELECT 'Warning', CONCAT('table ', table_schema, '.', table_name), 'has its own column FTS_DOC_ID, on which an upgrade to 8.0.33 can crash. Try the upgrade on a copy.'
+  FROM information_schema.columns WHERE BINARY column_name = 'FTS_DOC_ID'
   UNION ALL
   SELECT 'Blocks', CONCAT('foreign key ', id), 'has a name of more than 64 characters. Create it again with a shorter one.'
   FROM information_schema.innodb_sys_foreign WHERE CHAR_LENGTH(SUBSTRING(id, LOCATE('/', id) + 1)) > 64

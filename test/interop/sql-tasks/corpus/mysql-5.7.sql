@@ -236,7 +236,7 @@ CREATE PROCEDURE p() SELECT /* 🎉 */ 1;
 CREATE TABLE t (resume int, résumé int);
 --- indexes whose names differ by an accent
 CREATE TABLE t (a int, b int, KEY resume (a), KEY résumé (b));
---- partitions whose names differ by an accent
+--- partitions whose names differ by an accent | breaks: 8.0 | names: only in accents
 CREATE TABLE t (a int) PARTITION BY LIST (a) (PARTITION resume VALUES IN (1), PARTITION résumé VALUES IN (2));
 --- a view whose columns differ by an accent
 CREATE VIEW v AS SELECT 1 AS resume, 2 AS résumé;
@@ -251,11 +251,6 @@ CREATE TABLE t (a enum('🎉', 'b') CHARSET utf8, b enum('a', 'A'));
 SET innodb_strict_mode = 0; SET SESSION group_concat_max_len = 9999;
 SELECT CONCAT('CREATE TABLE t (', GROUP_CONCAT('c', id, ' text'), ') ROW_FORMAT COMPACT') INTO @statement FROM information_schema.collations WHERE id < 30;
 PREPARE made FROM @statement; EXECUTE made; SET innodb_strict_mode = DEFAULT;
---- a long index in a table whose row format was the default | breaks: 8.0 | names: 767 bytes | refusal: none
-SET GLOBAL innodb_default_row_format = COMPACT;
-CREATE TABLE t (a varchar(255) CHARSET utf8mb4);
-SET GLOBAL innodb_default_row_format = DYNAMIC;
-CREATE INDEX wide ON t (a);
 --- a foreign key between strings of different lengths
 CREATE TABLE parent (id varchar(20) PRIMARY KEY); CREATE TABLE t (a char(9), FOREIGN KEY (a) REFERENCES parent (id));
 --- a foreign key between different character sets | breaks: 8.0 | names: collation
@@ -266,8 +261,10 @@ ALTER TABLE parent MODIFY id varchar(20) CHARSET utf8mb4;
 --- a routine and a view in latin1
 SET NAMES latin1; SET @statement = CONCAT('CREATE VIEW v AS SELECT ''', _latin1 0xE9, ''' AS a');
 PREPARE made FROM @statement; EXECUTE made; CREATE PROCEDURE p() SELECT '🎉';
---- a function that returns a long ENUM element
+--- a function that returns a long ENUM element | breaks: 8.0 | names: 255 characters
 CREATE FUNCTION f() RETURNS enum('xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx') DETERMINISTIC RETURN 1;
+--- a parameter with a long SET element | breaks: 8.0 | names: 255 characters
+CREATE PROCEDURE p(a set('a', 'xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx')) SELECT 1;
 --- views with a subquery, a UNION and nested joins
 CREATE TABLE t (a int); CREATE VIEW v AS (SELECT a FROM t LIMIT 1) UNION SELECT (SELECT max(a) FROM t) FROM DUAL ORDER BY 1 DESC;
 CREATE VIEW joined AS SELECT x.a FROM (t x, t y) LEFT JOIN (t z) ON z.a = x.a GROUP BY x.a WITH ROLLUP;
@@ -278,11 +275,11 @@ CREATE VIEW v AS SELECT 'a ', ' ', '';
 --- a MERGE table, and a table in a general tablespace
 CREATE TABLE t (a int) ENGINE MyISAM; CREATE TABLE merged (a int) ENGINE MERGE UNION (t);
 CREATE TABLE shared (a int) TABLESPACE innodb_system;
---- a partition in a table of the system tablespace | breaks: 8.0 | names: shared tablespace
+--- partitions that are in the system tablespace without having asked for it
 SET GLOBAL innodb_file_per_table = 0; CREATE TABLE t (a int) PARTITION BY HASH (a) PARTITIONS 2; SET GLOBAL innodb_file_per_table = 1;
 --- a partitioned ARCHIVE table | breaks: 8.0 | names: partitioned on ARCHIVE
 CREATE TABLE t (a int) ENGINE ARCHIVE PARTITION BY HASH (a) PARTITIONS 2;
---- a user's own FTS_DOC_ID
-CREATE TABLE t (FTS_DOC_ID bigint unsigned NOT NULL AUTO_INCREMENT PRIMARY KEY, a text, FULLTEXT (a));
 --- an index with the name of InnoDB's own
 CREATE TABLE t (a int, KEY GEN_CLUST_INDEX (a)) ENGINE MyISAM;
+--- partitions in a table that names the system tablespace | breaks: 8.0 | names: shared tablespace
+CREATE TABLE t (a int) TABLESPACE innodb_system PARTITION BY HASH (a) PARTITIONS 2;
