@@ -19,6 +19,12 @@ export interface WayBack {
 
 export const withoutSteps = (summary: string): WayBack => ({ summary, steps: [], cautions: [] });
 
+/** RDS may not find a new name at first, which would end a bare wait at once. */
+export function waitUntilAvailable({ kind, id, region }: DatabaseRef): string {
+  const wait = awsCommand(`rds wait db-${kind}-available`, { [`db-${kind}-identifier`]: id, region });
+  return `until ${wait}; do sleep 10; done`;
+}
+
 /** The two renames that put `replacement` in the place of the database that has the name now. */
 export function swapNames({ kind, id, region }: DatabaseRef, replacement: string): [WayBackStep, WayBackStep] {
   const aside = withSuffix(id, 'upgraded');
@@ -32,11 +38,11 @@ export function swapNames({ kind, id, region }: DatabaseRef, replacement: string
   return [
     {
       text: `Stop the writers, then move ${id} aside. Its endpoint stops answering at once.`,
-      commands: [rename(id, aside)],
+      commands: [rename(id, aside), waitUntilAvailable({ kind, id: aside, region })],
     },
     {
-      text: `When ${aside} is available, give ${replacement} the name. The endpoint returns in about 10 minutes.`,
-      commands: [rename(replacement, id)],
+      text: `Give ${replacement} the name. The endpoint returns in about 10 minutes.`,
+      commands: [rename(replacement, id), waitUntilAvailable({ kind, id, region })],
     },
   ];
 }

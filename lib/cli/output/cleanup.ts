@@ -1,3 +1,5 @@
+import { OLD_BLUE_NAME } from '../../core/databases/blue-green';
+import { ABANDONED_TAG, productionNameIn } from '../../core/databases/rollback-names';
 import { terraformCommands } from '../../core/terraform-state';
 import { formatList } from '../../core/text';
 import { iso } from '../../core/time';
@@ -9,6 +11,8 @@ const KINDS: Record<Leftover['kind'], string> = {
   'trial-copy': "a trial's copy",
   green: 'green, not switched to',
   'old-blue': 'old blue',
+  abandoned: 'abandoned by a rollback',
+  restored: 'restored for a rollback, not in service',
   deployment: 'blue/green deployment',
   snapshot: 'snapshot',
 };
@@ -79,19 +83,29 @@ export function describeDeletion(deletion: Deletion): string {
 /** What goes with a leftover, and what has to be done before it goes. */
 export function cautionsOn({ kind, name, of, databases, deployment }: Leftover): Line[] {
   if (kind === 'snapshot') return [styled('yellow', `Without ${name}, ${of} cannot be restored from it.`)];
-  if (kind !== 'old-blue') return [];
+  if (kind !== 'old-blue' && kind !== 'abandoned') return [];
   const instances = databases.filter((database) => database.kind === 'instance' && !database.partOf);
   const commands = terraformCommands(
-    instances.toReversed().map(({ arn, resourceId }) => {
-      const successor = deployment?.rows.find(({ blue }) => blue === arn)?.green ?? '';
-      return { name: successor.split(':').at(-1) ?? '', oldResourceId: resourceId };
+    instances.toReversed().map(({ id, arn, resourceId, tags }) => {
+      const successor = deployment?.rows
+        .find(({ blue }) => blue === arn)
+        ?.green?.split(':')
+        .at(-1);
+      const formerName =
+        kind === 'abandoned' ? (tags[ABANDONED_TAG] ?? productionNameIn(id)) : id.replace(OLD_BLUE_NAME, '');
+      return { name: successor ?? formerName, oldResourceId: resourceId };
     }),
   );
   const terraform =
     `If Terraform manages ${of}, its state still follows ${name}, and once that is gone a plan may create a new ` +
     'database. First run these in its directory, set the new version and groups in the code, and check that the plan is empty:';
   return [
-    styled('yellow', `${name} is the way back from the switchover of ${of}.`),
+    styled(
+      'yellow',
+      kind === 'abandoned'
+        ? `${name} has the writes that ${of} lost in its rollback.`
+        : `${name} is the way back from the switchover of ${of}.`,
+    ),
     ...(commands.length > 0 ? [styled('yellow', terraform), ...commands.map((command) => `  ${command}`)] : []),
   ];
 }

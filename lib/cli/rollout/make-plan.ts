@@ -95,7 +95,7 @@ async function planHere(
     progress: { ...state.progress, database: named?.id },
     subject: await subjectOf(aws, state, named),
   };
-  const planned = await dryRun(PLANNERS, aws, discovered, table);
+  const planned = await dryRun(PLANNERS, aws, discovered, table, deployment?.stateMachineArn);
   return named && !planned.progress.rollback && !changesDatabases(state.request)
     ? { ...planned, wholeTree: await treeToShow(aws, named) }
     : planned;

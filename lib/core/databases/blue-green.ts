@@ -100,6 +100,13 @@ export function openDeploymentsOn(tree: Tree, deployments: readonly BlueGreenDep
 export const GREEN_NAME = /-green-[a-z0-9]{6}$/;
 export const OLD_BLUE_NAME = /-old\d+$/;
 
+/** Marks old blue before its deployment is deleted, since nothing else would then tell what it is. */
+export const OLD_BLUE_TAG = 'rds-rollout:old-blue-of';
+
+/** With the resource id, so that a database which is restored with these tags is not taken for old blue. */
+export const oldBlueTagValue = (of: string, { resourceId }: Pick<Database, 'resourceId'>): string =>
+  `${of} ${resourceId}`;
+
 export const DEPLOYMENT_NAME_PREFIX = 'rds-rollout-';
 
 /** The tags of a deployment that a rollout made. Green carries none of them, since RDS gives it blue's. */

@@ -12,8 +12,6 @@ export const WRITABLE_GROUP_PREFIX = 'rds-rollout-writable-';
 
 /** On an abandoned database: the production name that it had. */
 export const ABANDONED_TAG = 'rds-rollout:abandoned-name';
-/** On old blue, from when a rollback deletes the deployment that listed it: the production name that it is to take. */
-export const OLD_BLUE_TAG = 'rds-rollout:old-blue-of';
 
 const DIGEST_LENGTH = 6;
 

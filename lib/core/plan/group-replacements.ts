@@ -1,7 +1,9 @@
 // Which groups the majors on an upgrade path replace, and what the request offers in their place.
+
 import type { Catalog } from '../databases/catalog';
 import { type Database, type GroupKind, isDefaultGroup } from '../databases/database';
-import { isBelow, isSameMajor, majorOf } from '../databases/versions';
+import { originOfWritableGroup } from '../databases/rollback-names';
+import { isBelow, isSameMajor, majorOf, usualFamily } from '../databases/versions';
 import type { PendingGroupChange } from '../journal';
 import type { RolloutRequest } from '../request/schema';
 import { type GroupContext, type GroupFacts, type GroupRef, groupKey } from './group-context';
@@ -63,15 +65,20 @@ export function* everyReplacement(context: GroupContext): Generator<Replacement>
       const change = standingChange(context, database, kind);
       const from = change?.from ?? current;
       const mapping = kind === 'option' ? request.optionGroups : request.parameterGroups;
-      const mapped = mappedFrom([from, current], mapping, () => true);
+      // A rollback's copy of a group is replaced as the group itself would be.
+      const origin = originOfWritableGroup(from);
+      const names = [from, current, ...(origin?.name ? [origin.name] : [])];
+      const mapped = mappedFrom(names, mapping, () => true);
+      const defaults =
+        origin && !origin.name ? versions.map((to) => `default.${usualFamily(database.engine, to)}`) : [];
       yield {
         database,
         kind,
         from,
         fromMajor: change?.fromMajor ?? majorOf(database.engine, database.version),
-        candidates: mapped.length > 0 ? mapped : Object.values(change?.byMajor ?? {}),
+        candidates: mapped.length > 0 ? mapped : [...Object.values(change?.byMajor ?? {}), ...defaults],
         mapping,
-        names: [from, current],
+        names,
         isFromEarlierPlan: mapped.length === 0,
         versions,
       };

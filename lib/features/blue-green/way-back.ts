@@ -1,7 +1,7 @@
 import { type DatabaseRef, isDefaultGroup } from '../../core/databases/database';
 import { awsCommand } from '../../core/shell';
 import { formatList } from '../../core/text';
-import { swapNames, type WayBack, type WayBackStep } from '../../core/way-back';
+import { swapNames, type WayBack, type WayBackStep, waitUntilAvailable } from '../../core/way-back';
 
 /** A production name that blue has lost. */
 export interface MovedName extends DatabaseRef {
@@ -53,6 +53,7 @@ function makeWritable({ engine, parameterGroup: blueParameterGroup, primary: { o
         region,
       }),
       awsCommand('rds modify-db-instance', { 'db-parameter-group-name': group, ...instance }),
+      waitUntilAvailable({ kind: 'instance', id: old, region }),
     ],
   };
 }
@@ -63,23 +64,22 @@ export function renameBack(names: readonly MovedName[], noun: string): WayBackSt
   const back = names.flatMap((name) => swapNames(name, name.old)[1].commands);
   return [
     { text: `Move the new ${noun} aside.`, commands: aside },
-    { text: `When the names are free, give them to the old ${noun}.`, commands: back },
+    { text: `Give the names to the old ${noun}.`, commands: back },
   ].filter(({ commands }) => commands.length > 0);
 }
 
 export function wayBackToBlue(switched: Switched): WayBack {
   const { deploymentId, from, primary, others, stayed } = switched;
   const isAurora = primary.kind === 'cluster';
+  const deployment = { 'blue-green-deployment-identifier': deploymentId, region: primary.region };
   return {
     summary: `There is no switch back. The way back to ${from} is to give ${primary.old} its name again, which loses every write since the switchover.`,
     steps: [
       {
         text: `Delete the deployment. That deletes no database${isAurora ? `, and lets ${primary.old} take writes again` : ''}.`,
         commands: [
-          awsCommand('rds delete-blue-green-deployment', {
-            'blue-green-deployment-identifier': deploymentId,
-            region: primary.region,
-          }),
+          awsCommand('rds delete-blue-green-deployment', deployment),
+          `while ${awsCommand('rds describe-blue-green-deployments', deployment)} >/dev/null 2>&1; do sleep 10; done`,
         ],
       },
       ...(isAurora ? [] : [makeWritable(switched)]),

@@ -37,8 +37,9 @@ export function deletionsOf(leftover: Leftover, { now, skipFinalSnapshot }: Dele
   if (snapshot) return [{ action: 'delete-snapshot', snapshot: { id: snapshot.id, database: snapshot.database } }];
   const top = databases.at(-1);
   // A snapshot of a trial's copy would only keep production's data for longer. A green that is not available has none to take.
-  const wantsSnapshot =
-    kind === 'old-blue' ? top?.status !== 'deleting' : kind === 'green' && top?.status === 'available';
+  const wantsSnapshot = ['old-blue', 'abandoned'].includes(kind)
+    ? top?.status !== 'deleting'
+    : kind !== 'trial-copy' && top?.status === 'available';
   const final = top && wantsSnapshot && !skipFinalSnapshot ? finalSnapshotName(top, now) : undefined;
 
   const deletions: Deletion[] = databases

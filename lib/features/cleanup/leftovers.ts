@@ -4,14 +4,18 @@ import {
   GREEN_NAME,
   isMadeByRollout,
   OLD_BLUE_NAME,
+  OLD_BLUE_TAG,
+  oldBlueTagValue,
   productionNameOf,
   statusesIn,
 } from '../../core/databases/blue-green';
 import { type Database, type DatabaseKind, keyOfName, refOf } from '../../core/databases/database';
+import { isRestored } from '../../core/databases/rollback-names';
 import type { Snapshot } from '../../core/databases/snapshot';
 import { EXECUTION_TAG } from '../../core/databases/tags';
 import { isTrialCopy, PRE_UPGRADE_PREFIX, TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
 import { formatList } from '../../core/text';
+import { leftByRollbacks, withThoseBelow } from './left-by-rollbacks';
 
 /** What is in one region. */
 export interface CleanupFacts {
@@ -22,7 +26,7 @@ export interface CleanupFacts {
 
 /** Something that a rollout made and did not delete. */
 export interface Leftover {
-  kind: 'trial-copy' | 'green' | 'old-blue' | 'deployment' | 'snapshot';
+  kind: 'trial-copy' | 'green' | 'old-blue' | 'abandoned' | 'restored' | 'deployment' | 'snapshot';
   /** What the command line calls it. */
   name: string;
   /** The production database that it came from. */
@@ -39,13 +43,6 @@ export interface Leftover {
 
 export const FINAL_SNAPSHOT_PREFIX = 'rollout-final-';
 
-/** Marks an old blue cluster before its deployment is deleted, since nothing else would then tell what it is. */
-export const OLD_BLUE_TAG = 'rds-rollout:old-blue-of';
-
-/** With the resource id, so that a database which is restored with these tags is not taken for old blue. */
-export const oldBlueTagValue = (of: string, { resourceId }: Pick<Database, 'resourceId'>): string =>
-  `${of} ${resourceId}`;
-
 export function findLeftovers(facts: CleanupFacts): Leftover[] {
   const ours = facts.deployments.filter((deployment) =>
     isMadeByRollout(
@@ -58,6 +55,10 @@ export function findLeftovers(facts: CleanupFacts): Leftover[] {
     ...trialCopies(facts.databases),
     ...ofDeployments,
     ...markedOldBlues(facts.databases).filter(({ name }) => !ofDeployments.some((other) => other.name === name)),
+    ...leftByRollbacks(facts.databases).map((left) => ({
+      ...left,
+      obstacles: onlyDataOf(left.of, left.databases.at(-1)?.kind ?? 'instance', facts.databases),
+    })),
     ...facts.snapshots.filter(isRolloutSnapshot).map(leftSnapshot),
   ];
   return found.map((leftover) => ({
@@ -98,14 +99,13 @@ function onlyDataOf(name: string, kind: DatabaseKind, databases: readonly Databa
   return isServing ? [] : [`No database is serving as ${name}, so this may be the only one with its data.`];
 }
 
-/** What an interrupted cleanup left of an old blue cluster, after it had deleted the deployment. */
+/** An old blue whose deployment was deleted by a cleanup or a rollback that went no further. */
 function markedOldBlues(all: Database[]): Leftover[] {
-  return all.flatMap((cluster) => {
-    const [of = ''] = cluster.tags[OLD_BLUE_TAG]?.split(' ') ?? [];
-    if (cluster.tags[OLD_BLUE_TAG] !== oldBlueTagValue(of, cluster) || !OLD_BLUE_NAME.test(cluster.id)) return [];
-    const members = all.filter(({ id, partOf }) => partOf === cluster.key && OLD_BLUE_NAME.test(id));
-    const obstacles = onlyDataOf(of, cluster.kind, all);
-    return { kind: 'old-blue', name: cluster.id, of, databases: [...members, cluster], obstacles };
+  return all.flatMap((blue) => {
+    const [of = ''] = blue.tags[OLD_BLUE_TAG]?.split(' ') ?? [];
+    if (blue.tags[OLD_BLUE_TAG] !== oldBlueTagValue(of, blue) || !OLD_BLUE_NAME.test(blue.id)) return [];
+    const databases = withThoseBelow(blue, all, (below) => OLD_BLUE_NAME.test(below.id) || isRestored(below));
+    return { kind: 'old-blue', name: blue.id, of, databases, obstacles: onlyDataOf(of, blue.kind, all) };
   });
 }
 

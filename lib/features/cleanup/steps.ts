@@ -7,12 +7,12 @@ import { describeDatabases } from '../../aws/rds-databases';
 import { deleteDatabase, deleteDeployment, deleteSnapshot } from '../../aws/rds-deletes';
 import { listSnapshots } from '../../aws/rds-snapshot-listing';
 import { createSnapshot } from '../../aws/rds-snapshots';
+import { OLD_BLUE_TAG, oldBlueTagValue } from '../../core/databases/blue-green';
 import { type Database, keyOf } from '../../core/databases/database';
 import { snapshotTags } from '../../core/databases/snapshot-tags';
 import { isBusy } from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
 import type { Deletion } from './deletions';
-import { OLD_BLUE_TAG, oldBlueTagValue } from './leftovers';
 
 /** Looks at AWS, and makes the call if it is still needed. True once the deletion has taken full effect. */
 export async function advance(aws: Aws, deletion: Deletion): Promise<boolean> {

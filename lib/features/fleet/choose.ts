@@ -1,5 +1,7 @@
 import { GREEN_NAME, OLD_BLUE_NAME } from '../../core/databases/blue-green';
 import { type Database, primaryOf, refOf, type Tree } from '../../core/databases/database';
+import { MAX_IDENTIFIER_LENGTH } from '../../core/databases/identifier';
+import { ABANDONED_TAG, isAbandoned, isRestored, productionNameIn } from '../../core/databases/rollback-names';
 import { isTrialCopy } from '../../core/databases/trial-copy';
 import type { Finding } from '../../core/errors';
 import { LIMITS } from '../../core/limits';
@@ -52,8 +54,22 @@ function whyPassedOver(ring: Ring, tree: Tree): string | undefined {
   if (!familyOf(primary)) return `the engine ${primary.engine} is not supported`;
   const { id } = tree.named;
   if (ring.patterns?.includes(id)) return undefined;
+  if (isAbandoned(tree.named) || isRestored(tree.named)) return 'a rollback left such databases, which serve nobody';
   if (GREEN_NAME.test(id)) return 'a blue/green deployment gives its green databases such names';
   return OLD_BLUE_NAME.test(id) ? 'a blue/green switchover leaves the old databases under such names' : undefined;
+}
+
+/** A rollback tags what it abandons at its very end. Until then a listing may lack production, which must not pass unnoticed. */
+function* unfinishedRollbacks(selected: readonly Tree[], { trees }: Listing): Generator<Finding> {
+  for (const { named } of selected.filter((tree) => isAbandoned(tree.named) && !tree.named.tags[ABANDONED_TAG])) {
+    const name = productionNameIn(named.id);
+    const isCutShort = named.id.length >= MAX_IDENTIFIER_LENGTH - 1;
+    if (trees.some(({ named: { id } }) => (isCutShort ? id.startsWith(name) : id === name))) continue;
+    yield {
+      problem: `No database has the name ${name}, because its rollback has not finished.`,
+      fix: `If none is running, finish it with "rds-rollout rollback ${name}".`,
+    };
+  }
 }
 
 function emptyRing(ring: Ring, { trees }: Listing): Finding {
@@ -103,6 +119,7 @@ export function chooseTrees(
       warnings.push(`Ring ${ring.name} passes over ${formatList(names)}, because ${reason}.`);
     }
     const kept = selected.filter((_, index) => !reasons[index]);
+    findings.push(...unfinishedRollbacks(selected, listingOf(ring)));
     if (kept.length === 0) findings.push(emptyRing(ring, listingOf(ring)));
     for (const tree of kept) {
       const treeId = `${ring.place.account}/${tree.named.key}`;

@@ -39,6 +39,7 @@ import { faultsAfterRollback } from './renames';
 import { resultInPhase, rootNameOf } from './result';
 import { Sides } from './sides';
 import { describeByResourceId, readSides } from './sides-facts';
+import { findUnrecordedUpgrade } from './unrecorded-upgrade-facts';
 
 /** A real run finishes an unfinished rollback before it plans, so only a dry run, or a deployment that cannot, meets one. */
 export function allowingMovingNames(planner: Planner): Planner {
@@ -68,9 +69,14 @@ export async function planRollback(draft: Draft, context: PlanContext): Promise<
   if (!request.rollBack || !draft.tree) return {};
   const { tree, missing } = await discoverTree(aws, draft.tree.named, true);
   const root = tree.named;
-  const way = await findWayBack(tree, context);
+  const { upgrades, finding: unknown } = await findUpgradeInPlace(tree, context);
+  const switchover = switchoverTo(root, journal);
+  const way = upgrades
+    ? await findRestore(tree, upgrades, context)
+    : (unknown ?? (switchover && (await findOldBlue(tree, switchover, context))));
   const { rollback } = journal;
-  if (!way && rollback?.plan.moves[0].returning === root.resourceId) return draftDone(rollback.plan, tree, context);
+  if (!way && rollback?.plan.moves[0].returning === root.resourceId && rollback.plan.to === root.version)
+    return draftDone(rollback.plan, tree, context);
 
   const refusals = [...(settings.rollbacks ? [] : [switchedOff(root.id)]), ...unsupportedShapes(tree, place.region)];
   if (!way) return { findings: refusals.length > 0 ? refusals : [nothingToUndo(root)] };
@@ -102,18 +108,19 @@ export async function planRollback(draft: Draft, context: PlanContext): Promise<
       ...waitForBackups(plan, root, context),
     ],
     warnings: warningsOn(plan, tree),
+    journal: upgrades ? { beforeUpgrade: upgrades } : {},
   });
 }
 
-/** Undefined if no rollout is known to have upgraded the database, and a finding if the way back is gone. */
-async function findWayBack(tree: Tree, context: PlanContext): Promise<RollbackPlan | Finding | undefined> {
+/** An upgrade in place of the present database came after any switchover to it, and so is the one to undo. */
+async function findUpgradeInPlace(tree: Tree, context: PlanContext): ReturnType<typeof findUnrecordedUpgrade> {
   const { journal } = context;
   const root = tree.named;
-  // An upgrade in place of the present database came after any switchover to it.
-  if (journal.beforeUpgrade && upgradeInPlaceOf(root, journal.beforeUpgrade))
-    return findRestore(tree, journal.beforeUpgrade, context);
-  const switchover = switchoverTo(root, journal);
-  return switchover && findOldBlue(tree, switchover, context);
+  if (upgradeInPlaceOf(root, journal.beforeUpgrade)) return { upgrades: journal.beforeUpgrade };
+  const { plan: rolledBack } = journal.rollback ?? {};
+  const versionOnArrival =
+    rolledBack?.moves[0].returning === root.resourceId ? rolledBack.to : switchoverTo(root, journal)?.plan.to;
+  return versionOnArrival === root.version ? {} : findUnrecordedUpgrade(tree, context);
 }
 
 async function findRestore(

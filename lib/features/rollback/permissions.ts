@@ -5,10 +5,10 @@ import {
   type PermissionScope,
   useKeysThroughRds,
 } from '../../cdk/private/function-spec';
+import { OLD_BLUE_TAG } from '../../core/databases/blue-green';
 import {
   ABANDONED_PREFIX,
   ABANDONED_TAG,
-  OLD_BLUE_TAG,
   RESTORED_PREFIX,
   WRITABLE_GROUP_PREFIX,
 } from '../../core/databases/rollback-names';

@@ -1,7 +1,7 @@
 // Makes the old side ready to take the names, while production goes on serving.
 import { applySettings, type LaterSettings, tagDatabase } from '../../aws/rds-rollback';
+import { OLD_BLUE_TAG, oldBlueTagValue } from '../../core/databases/blue-green';
 import type { Database } from '../../core/databases/database';
-import { OLD_BLUE_TAG } from '../../core/databases/rollback-names';
 import { RolloutError } from '../../core/errors';
 import { upgradeTimeout } from '../../core/request/defaults';
 import type { RollbackPlan } from '../../core/rollback';
@@ -87,12 +87,13 @@ async function sendInTurn(
 
 /** Once the deployment is gone, only this tag lets `cleanup` find old blue, should the rollback go no further. */
 async function markOldBlue(step: Step, blue: Database, productionName: string): Promise<void> {
-  if (blue.tags[OLD_BLUE_TAG] === productionName) return;
+  const value = oldBlueTagValue(productionName, blue);
+  if (blue.tags[OLD_BLUE_TAG] === value) return;
   const outcome = await trySend(step, {
     kind: 'prepare-rollback',
     target: `tag ${blue.id}`,
     describe: `tag ${blue.id}`,
-    call: (aws) => tagDatabase(aws, blue, { [OLD_BLUE_TAG]: productionName }),
+    call: (aws) => tagDatabase(aws, blue, { [OLD_BLUE_TAG]: value }),
     failsWith: 'RollbackFailed',
     advice: () => 'If the rollback goes no further, `rds-rollout cleanup` does not list it.',
   });

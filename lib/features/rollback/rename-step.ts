@@ -1,8 +1,10 @@
 // Moves the names. The first rename is held like any outage. From then on the rest is owed, by whoever holds the lock.
+
 import { rename, tagDatabase, untagDatabase } from '../../aws/rds-rollback';
 import { executionName } from '../../core/arn';
+import { OLD_BLUE_TAG } from '../../core/databases/blue-green';
 import { refOf } from '../../core/databases/database';
-import { ABANDONED_TAG, isAbandoned, OLD_BLUE_TAG } from '../../core/databases/rollback-names';
+import { ABANDONED_TAG, isAbandoned } from '../../core/databases/rollback-names';
 import { isBusy, NOT_FOUND_MS } from '../../core/databases/statuses';
 import { asTagValue, EXECUTION_TAG } from '../../core/databases/tags';
 import { RolloutError } from '../../core/errors';

@@ -1,6 +1,13 @@
 import { code, paragraphs, type Section } from '../../core/document/document';
 import type { View } from '../../core/document/view';
 import type { RollbackResult } from '../../core/rollback';
+import type { WayBack } from '../../core/way-back';
+
+/** The commands for going back by hand are for a deployment without `rollbacks`, and for what a rollback refuses. */
+export function withRollbackCommand(wayBack: WayBack, { rollout: { database } }: View): WayBack {
+  const command = `Where the deployment has rollbacks, "rds-rollout rollback ${database}" goes back in place of these commands.`;
+  return wayBack.steps.length > 0 && database ? { ...wayBack, cautions: [...wayBack.cautions, command] } : wayBack;
+}
 
 function terraformAdvice({ to, terraform = [], writableGroup }: RollbackResult): string {
   const groups = writableGroup ? `the parameter group ${writableGroup}, which lets it take writes,` : 'its groups';

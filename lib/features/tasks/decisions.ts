@@ -53,6 +53,8 @@ export function databaseIn(phase: Phase, draft: Draft): TasksWork['against'] {
   const { tree, upgrade, progress } = draft;
   if (!tree) return {};
   const { resourceId, version } = tree.named;
+  // A rollback gives the name to another database, whose resource id may not be known yet.
+  if (phase === 'tasks' && progress.rollback?.phase === 'planned') return { engineVersion: progress.rollback.to };
   const isUpgraded =
     phase !== 'tasksBeforeUpgrade' && ['waiting', 'upgrading'].includes(progress.databases?.[0]?.status ?? '');
   return {

@@ -1,6 +1,7 @@
 // A plan is drafted by each capability in turn. The workflow, a dry run and `rds-rollout plan` all draft it this way.
 
 import type { Aws } from '../../aws/clients';
+import type { Table } from '../../aws/table';
 import type { BlueGreenDeployment } from '../../core/databases/blue-green';
 import type { Catalog } from '../../core/databases/catalog';
 import type { Database, DatabaseKey, Tree } from '../../core/databases/database';
@@ -98,6 +99,8 @@ export interface PlanContext {
   readonly now: number;
   readonly journal: Journal;
   readonly ledger: Ledger;
+  /** Where earlier rollouts can be read about. Absent before anything is deployed. */
+  readonly history?: { table: Table; stateMachineArn: string };
   /** A running rollout of the same databases, for which the request is willing to wait. */
   readonly rolloutAhead?: string;
   /** Earlier upgrades of the named database. Only a dry run reads them. */

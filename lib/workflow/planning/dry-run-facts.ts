@@ -31,6 +31,7 @@ export async function dryRun(
   aws: Aws,
   state: Discovered,
   table: Table | undefined,
+  stateMachineArn?: string,
 ): Promise<DryRun> {
   const { request, subject } = state;
   const now = Date.now();
@@ -60,6 +61,7 @@ export async function dryRun(
     now,
     journal,
     ledger,
+    history: table && stateMachineArn ? { table, stateMachineArn } : undefined,
     timings,
     runningTasks,
   });

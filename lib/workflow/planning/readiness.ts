@@ -52,7 +52,7 @@ function doneByOthers({ progress }: Draft): string[] {
 
 /** A request with only tasks is not held up by an earlier upgrade's loose ends, and does not tie them up either. */
 function leftUnfinished({ tree }: Draft, { journal, state }: PlanContext): string[] {
-  if (!tree || changesDatabases(state.request)) return [];
+  if (!tree || changesDatabases(state.request) || state.request.rollBack) return [];
   const unverified = Object.entries(journal.unverified)
     .filter(([, { health }]) => health)
     .map(([key]) => labelOf(key, state.place.region));
