@@ -6,14 +6,16 @@ import { estimateSection } from './estimate/section';
 import { ringsSection } from './fleet/section';
 import { maintenanceSection } from './maintenance/section';
 import { parameterGroupsSection } from './parameters/section';
-import { rollbackSection } from './rollback/section';
+import { rollbackSection, withRollbackCommand } from './rollback/section';
 import { snapshotSection, wayBackByRestore } from './snapshot/section';
 import { tasksSection } from './tasks/section';
 import { trialSection } from './trial/section';
 
 /** A trial changes only its copy, so it has no way back. */
-export const wayBackOf = (view: View): WayBack | undefined =>
-  view.rollout.trial ? undefined : (wayBackFromGreen(view) ?? wayBackByRestore(view));
+export function wayBackOf(view: View): WayBack | undefined {
+  const found = view.rollout.trial ? undefined : (wayBackFromGreen(view) ?? wayBackByRestore(view));
+  return found && withRollbackCommand(found, view);
+}
 
 /** In the order in which they are shown: in a plan, an approval, an ending, a message and a report alike. */
 const SECTIONS: readonly SectionWriter[] = [

@@ -1,4 +1,5 @@
 // What must be proved after an upgrade. It stays in the journal until it is, so starting again is no way around it.
+
 import { type Database, type DatabaseKey, type Databases, labelOf, primaryOf } from '../core/databases/database';
 import { describeFailedGroup, describeReplication, isReplicationBroken, isStuck } from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
@@ -6,6 +7,7 @@ import { type Journal, keysWithGroupsDue, type Unverified } from '../core/journa
 import { keptDatabases } from '../core/plan/checks';
 import { accepts } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
+import { isUnfinished } from '../core/rollback';
 import { openChanges } from '../core/sent-changes';
 import { MINUTE } from '../core/time';
 import type { PlannedUpgrade } from './planning/draft';
@@ -25,6 +27,7 @@ export function hasUnfinishedChange(journal: Journal, request: RolloutRequest): 
   const { unverified, pendingGroups, blueGreen } = journal;
   const mayHaveSwitched = blueGreen?.switchover && !blueGreen.switchover.rollbackReportedBy;
   return (
+    isUnfinished(journal.rollback) ||
     openChanges(journal, 'upgrade').length > 0 ||
     Object.values(unverified).some((entry) => isDueFor(request, entry)) ||
     keysWithGroupsDue(pendingGroups).length > 0 ||

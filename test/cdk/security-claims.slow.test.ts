@@ -14,6 +14,8 @@ import { HOME, NARROW, OTHER_ACCOUNT, TARGET, TARGET_ROLE } from './stacks';
 const LONG_NAME = 'app'.padEnd(63, 'x');
 const COPY = 'rds-rollout-trial-billing';
 const MARKED = 'rds-rollout-trial-marked';
+const ABANDONED = 'rds-rollout-abandoned-app-0a1b2c';
+const RESTORED = 'rds-rollout-restored-app-0a1b2c';
 const tagList = (tags) => Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 const TRIAL_TAGS = tagList({ 'rds-rollout:trial-of': 'billing' });
 const DEPLOYMENT_TAGS = tagList({ 'rds-rollout:execution': 'one' });
@@ -40,7 +42,16 @@ beforeAll(async () => {
     { id: COPY },
     { id: MARKED, fields: { TagList: TRIAL_TAGS } },
   );
-  ({ model } = await stageOf({ ...estateOf({ id: 'app' }), DBInstances }));
+  const BlueGreenDeployments = [
+    {
+      BlueGreenDeploymentIdentifier: 'bgd-ours',
+      Source: rdsArn('db', 'tagged'),
+      Target: rdsArn('db', 'tagged-green-a1b2c3'),
+      Status: 'AVAILABLE',
+      TagList: DEPLOYMENT_TAGS,
+    },
+  ];
+  ({ model } = await stageOf({ ...estateOf({ id: 'app' }), DBInstances, BlueGreenDeployments }));
 });
 
 async function mayCall(role, session, [operation, input]) {
@@ -84,6 +95,11 @@ const createGreen = (source, Tags = DEPLOYMENT_TAGS) => [
 ];
 const snapshot = (database, DBSnapshotIdentifier) => on('CreateDBSnapshot', database, { DBSnapshotIdentifier });
 const rename = on('ModifyDBInstance', 'billing', { NewDBInstanceIdentifier: COPY });
+const renameTo = (name, NewDBInstanceIdentifier) => on('ModifyDBInstance', name, { NewDBInstanceIdentifier });
+const deleteDeployment = (BlueGreenDeploymentIdentifier, DeleteTarget) => [
+  'DeleteBlueGreenDeployment',
+  { BlueGreenDeploymentIdentifier, DeleteTarget },
+];
 const runTask = (cluster, taskDefinition) => ['ecs:RunTask', { cluster, taskDefinition }];
 const createGroup = (DBParameterGroupName) => ['CreateDBParameterGroup', { DBParameterGroupName }];
 
@@ -100,7 +116,7 @@ test.each([
   ['delete a tagged copy', [on('DeleteDBInstance', MARKED)], ['trial-deletion']],
   ["delete a database that only has a copy's name", [on('DeleteDBInstance', COPY)], []],
   ['delete a listed database', [on('DeleteDBInstance', 'app')], []],
-  ['modify a listed database', [on('ModifyDBInstance', 'app')], ['in-place', 'blue-green']],
+  ['modify a listed database', [on('ModifyDBInstance', 'app')], ['in-place', 'blue-green', 'rollback']],
   ['reboot a listed database', [on('RebootDBInstance', 'app')], ['in-place']],
   ['reboot a database that its tags allow', [on('RebootDBInstance', 'tagged')], ['in-place']],
   ["reboot a listed database's green", [on('RebootDBInstance', 'app-green-a1b2c3')], ['blue-green']],
@@ -119,6 +135,20 @@ test.each([
     [['SwitchoverBlueGreenDeployment', { BlueGreenDeploymentIdentifier: 'bgd-1' }]],
     [],
   ],
+  ['move a listed database aside', [renameTo('app', ABANDONED)], ['blue-green', 'rollback']],
+  ['move an unlisted database aside', [renameTo('billing', ABANDONED)], ['blue-green']],
+  ['give a restored database an unlisted name', [renameTo(RESTORED, 'billing')], ['blue-green']],
+  ['restore a listed database for a rollback', [restore('app', RESTORED)], ['rollback']],
+  ['restore an unlisted database for a rollback', [restore('billing', RESTORED)], []],
+  ['reboot any old blue', [on('RebootDBInstance', 'billing-old1')], ['rollback']],
+  ['give an abandoned database the tags that allow it', [tag(ABANDONED, tagList({ rollout: 'yes' }))], []],
+  ['delete an abandoned database', [on('DeleteDBInstance', ABANDONED)], []],
+  ['delete a restored database', [on('DeleteDBInstance', RESTORED)], []],
+  ['delete old blue', [on('DeleteDBInstance', 'app-old1')], []],
+  ["delete a rollout's deployment", [deleteDeployment('bgd-ours')], ['rollback']],
+  ['delete it with its green', [deleteDeployment('bgd-ours', true)], []],
+  ['delete an untagged deployment', [deleteDeployment('bgd-1')], []],
+  ['remove a tag of yours', [['RemoveTagsFromResource', { ResourceName: rdsArn('db', 'app'), TagKeys: ['team'] }]], []],
   ['snapshot a listed database', [snapshot('app', 'rollout-app')], ['snapshot']],
   ['snapshot it under another name', [snapshot('app', 'mine')], []],
   ['snapshot an unlisted database', [snapshot('billing', 'rollout-billing')], []],

@@ -84,8 +84,10 @@ test("the result's way back, run by the AWS CLI, gives the production names to o
   const server = await serve(stage.model);
   try {
     for (const { commands } of result.blueGreen.wayBack.steps) {
-      for (const line of commands) await shell(`${line} --endpoint-url ${server.url}`);
-      await stage.time.runFor(600);
+      for (const line of commands) {
+        await shell(line.replace(/--region \S+?(?=[; ]|$)/, `$& --endpoint-url ${server.url}`));
+        await stage.time.runFor(600);
+      }
     }
   } finally {
     await server.close();

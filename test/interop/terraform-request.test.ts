@@ -99,6 +99,7 @@ const EXAMPLES = [
     force: ['a'],
     ledgerScope: 'blue',
   },
+  { database: 'app', rollBack: true, accept: ['lose-writes'] },
   { database: 'app', targetVersion: '17', trial: true },
   { database: 'app', targetVersion: '17', trial: { securityGroups: ECS.securityGroups, keepHours: 2 } },
   {

@@ -1,7 +1,10 @@
 // The changing calls that a plan will lead to, as IAM will be asked about them.
+
 import type { AccessQuestion } from '../../core/access';
 import { parseArn } from '../../core/arn';
+import { GREEN_NAME } from '../../core/databases/blue-green';
 import { type Database, lookUp, primaryOf } from '../../core/databases/database';
+import { ABANDONED_PREFIX } from '../../core/databases/rollback-names';
 import { TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
 import type { MaintenanceAction } from '../../core/maintenance';
 import type { Switches } from '../../core/settings';
@@ -103,6 +106,23 @@ const copy: NeedsOf = (draft, state) => {
   ];
 };
 
+/** A name that could be freed and not given again would leave production away, so both renames are asked for. */
+const rollback: NeedsOf = ({ tree, progress }, state) => {
+  if (!tree) return [];
+  const { named } = tree;
+  const noun = NOUNS[named.kind];
+  const called = (id: string): Database => ({ ...named, arn: named.arn.replace(/[^:]+$/, id), tags: {} });
+  const isRestore = progress.rollback?.source !== 'old-blue';
+  const names = [...tree.databases.values()].filter(({ id }) => !id.startsWith('application-autoscaling-') && !GREEN_NAME.test(id));
+  return [
+    onDatabase(called(`${ABANDONED_PREFIX}${named.id}`), `rds:Modify${noun}`, 'rollback', 'rollbacks'),
+    ...names.map((it) => onDatabase({ ...it, tags: {} }, `rds:Modify${NOUNS[it.kind]}`, 'rollback', 'databases')),
+    ...(isRestore
+      ? [onDatabase(named, `rds:Restore${noun}ToPointInTime`, 'rollback', 'rollbacks'), ...useKeyOf(named, state, 'rollback', 'rollbacks')]
+      : [onDatabase(called(`${named.id}-old1`), `rds:Modify${noun}`, 'rollback', 'blueGreen')]),
+  ];
+};
+
 const tasks: NeedsOf = ({ progress }, state) =>
   (progress.tasks ?? []).flatMap(({ name, status, taskDefinition }) => {
     const { ecs, tasks: requested } = state.request;
@@ -122,6 +142,7 @@ const NEEDS: Partial<Record<WorkItem['name'], NeedsOf>> = {
   primary: upgrades,
   green,
   switchover,
+  rollback,
   tasksBeforeUpgrade: tasks,
   tasksOnGreen: tasks,
   tasks,

@@ -161,6 +161,12 @@ export class AwsModel {
     repairDatabases(this.#rds);
   }
 
+  /** The names of the databases that refuse writes, which no describe shows. */
+  readOnlyDatabases(): string[] {
+    const { instances, clusters } = this.#rds;
+    return [...instances.all, ...clusters.all].filter(({ isReadOnly }) => isReadOnly).map(({ name }) => name);
+  }
+
   activity(): Activity[] {
     this.#world.advanceTo(this.#now());
     return this.#world.activities.map((activity) => ({ ...activity }));

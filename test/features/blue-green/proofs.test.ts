@@ -199,9 +199,11 @@ test('the way back renames by the names that RDS chose, and makes an instance wr
   expect(way.summary).toMatch(/no switch back.*loses every write/);
   expect(commandsOf(way)).toEqual([
     'delete-blue-green-deployment --blue-green-deployment-identifier bgd-1',
+    'while aws rds describe-blue-green-deployments --blue-green-deployment-identifier bgd-1',
     expect.stringMatching(/^create-db-parameter-group .* --db-parameter-group-family postgres16/),
     expect.stringContaining('ParameterName=default_transaction_read_only,ParameterValue=0'),
     'modify-db-instance --db-parameter-group-name app-old2-writable --db-instance-identifier app-old2',
+    'until aws rds wait db-instance-available --db-instance-identifier app-old2',
     ...['app app-upgraded', 'app-old2 app', 'read read-upgraded', 'read-old2 read'].map(
       (names) =>
         `modify-db-instance --db-instance-identifier ${names.replace(' ', ' --new-db-instance-identifier ')} --apply-immediately`,
