@@ -29,7 +29,9 @@ export interface RolloutRunTask extends Omit<TaskRequest, 'taskDefinition'> {
 
 /** Beside these, it takes every field of a request, such as `targetVersion`. */
 export interface RdsRolloutRunProps
-  extends Readonly<Omit<RolloutRequest, 'database' | 'tasks' | '$schema' | 'schedule' | 'origin' | 'fleetExecution'>> {
+  extends Readonly<
+    Omit<RolloutRequest, 'database' | 'tasks' | '$schema' | 'schedule' | 'origin' | 'fleetExecution' | 'stopAtGreen'>
+  > {
   /** The deployment that runs it, in this stack or another of the same account and region. */
   readonly rollout: RdsRollout;
   /**

@@ -49,6 +49,8 @@ export class RolloutError extends Error {
 export interface Finding {
   problem: string;
   fix: string;
+  /** Names the refusal, if every other finding has the same. */
+  failsWith?: ErrorName;
 }
 
 /** Findings beyond this many characters are counted, not shown, so that a cause stays within its limit. */
@@ -62,7 +64,11 @@ export function refusal(name: ErrorName, findings: readonly Finding[]): RolloutE
     return room > 0;
   });
   if (shown.length < lines.length) shown.push(`- ...and ${lines.length - shown.length} more.`);
-  return new RolloutError(name, [`Refused, for ${pluralize(lines.length, 'reason')}:`, ...shown].join('\n'));
+  const [own, ...others] = new Set(findings.map(({ failsWith }) => failsWith));
+  return new RolloutError(
+    (others.length === 0 && own) || name,
+    [`Refused, for ${pluralize(lines.length, 'reason')}:`, ...shown].join('\n'),
+  );
 }
 
 /** The sentences inside a cause. Lambda wraps a function's error in JSON; the service's own causes are plain. */

@@ -1,74 +1,84 @@
+// When a window is open: its weekly ranges, within its dates, less its freezes.
 import { MINUTE } from './time';
+import { WEEK_MINUTES, weeklyOpenings } from './weekly-range';
 
-/** A weekly range as RDS writes it (`sun:02:00-sun:05:00`), in a time zone. */
-export interface WeeklyWindow {
-  weekly: string;
-  timeZone: string;
+export { isTimeZone, isWeeklyRange, WEEK_MINUTES } from './weekly-range';
+
+/** A request's `window`, with the database's own maintenance window filled in. Each part that is given narrows it. */
+export interface Window {
+  weekly?: string | readonly string[];
+  timeZone?: string;
+  from?: string;
+  until?: string;
+  except?: readonly { from: string; until: string }[];
 }
 
-const DAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
-const DAY_MINUTES = 24 * 60;
-export const WEEK_MINUTES = 7 * DAY_MINUTES;
-const LARGEST_CLOCK_CHANGE_MINUTES = 120;
-const SHORTEST_MINUTES = 30;
-
-/** Minutes since Sunday 00:00, or NaN. */
-function minuteOfWeek(dayAndTime: string): number {
-  const [, day = '', hours, minutes] = /^([a-z]{3}):([01]\d|2[0-3]):([0-5]\d)$/.exec(dayAndTime.toLowerCase()) ?? [];
-  return DAYS.includes(day) ? (DAYS.indexOf(day) * 24 + Number(hours)) * 60 + Number(minutes) : Number.NaN;
+/** An unbroken time in which a window is open. Either end may be infinite. */
+export interface Opening {
+  from: number;
+  until: number;
 }
 
-const minutesBetween = (from: number, to: number): number => (to - from + WEEK_MINUTES) % WEEK_MINUTES;
+const WEEK_MS = WEEK_MINUTES * MINUTE;
 
-function rangeOf(weekly: string): { start: number; length: number } {
-  const [from = '', to = '', extra] = weekly.split('-');
-  const start = minuteOfWeek(from);
-  return { start, length: extra === undefined ? minutesBetween(start, minuteOfWeek(to)) : Number.NaN };
+/** The weekly ranges repeat, so three weeks after the last date show all that later weeks would, even with a clock change. */
+const WEEKS_TO_SEARCH = 3;
+
+/** The times between the freezes, within the window's own dates. */
+function allowedDates({ from, until, except = [] }: Window): Opening[] {
+  const end = until ? Date.parse(until) : Infinity;
+  const freezes = except.map((freeze) => ({ from: Date.parse(freeze.from), until: Date.parse(freeze.until) }));
+  const allowed: Opening[] = [];
+  let start = from ? Date.parse(from) : -Infinity;
+  for (const freeze of freezes.toSorted((a, b) => a.from - b.from)) {
+    allowed.push({ from: start, until: Math.min(freeze.from, end) });
+    start = Math.max(start, freeze.until);
+  }
+  return [...allowed, { from: start, until: end }].filter((dates) => dates.from < dates.until);
 }
 
-export function isWeeklyRange(weekly: string): boolean {
-  return rangeOf(weekly).length >= SHORTEST_MINUTES;
-}
-
-/** As in `sat:23:00-sat:01:00`. Taken as written it would be open for most of the week, which nobody means. */
-export function endsBeforeItStarts(weekly: string): boolean {
-  const [start = Number.NaN, end = Number.NaN] = weekly.split('-').map(minuteOfWeek);
-  return end < start && Math.floor(start / DAY_MINUTES) === Math.floor(end / DAY_MINUTES);
-}
-
-export function isTimeZone(timeZone: string): boolean {
-  try {
-    return localClock(timeZone)(0) >= 0;
-  } catch {
-    return false;
+/** The openings that have not ended by `time`, in order. One that is under way keeps its real start. */
+export function* openingsAfter(window: Window, time: number): Generator<Opening> {
+  const { weekly, timeZone = 'UTC' } = window;
+  for (const dates of allowedDates(window).filter(({ until }) => until > time)) {
+    if (weekly === undefined) {
+      yield dates;
+      continue;
+    }
+    const searchedUntil = Math.max(dates.from, time) + WEEKS_TO_SEARCH * WEEK_MS;
+    for (const opening of weeklyOpenings([weekly].flat(), timeZone, Math.max(dates.from, time - WEEK_MS))) {
+      if (opening.from >= Math.min(dates.until, searchedUntil)) break;
+      const until = Math.min(opening.until, dates.until);
+      if (until > time) yield { from: Math.max(opening.from, dates.from), until };
+    }
   }
 }
 
-/** Gives the minute of the week that a time zone's clocks show at a time. */
-function localClock(timeZone: string): (time: number) => number {
-  const options = { timeZone, weekday: 'short', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' } as const;
-  const format = new Intl.DateTimeFormat('en-US', options);
-  return (time) => {
-    const parts = format.formatToParts(time);
-    const part = (type: string): string | undefined => parts.find((found) => found.type === type)?.value;
-    return minuteOfWeek(`${part('weekday')}:${part('hour')}:${part('minute')}`);
-  };
-}
-
-export function isOpen({ weekly, timeZone }: WeeklyWindow, time: number): boolean {
-  const { start, length } = rangeOf(weekly);
-  return minutesBetween(start, localClock(timeZone)(time)) < length;
-}
-
-/** The first moment from `time` on at which the window is open. */
-export function nextOpening({ weekly, timeZone }: WeeklyWindow, time: number): number {
-  const { start, length } = rangeOf(weekly);
-  const minuteAt = localClock(timeZone);
-  let at = time;
-  while (minutesBetween(start, minuteAt(at)) >= length) {
-    // A clock change can move the opening or skip its start, so the last hours are gone through minute by minute.
-    const minutes = Math.max(1, minutesBetween(minuteAt(at), start) - LARGEST_CLOCK_CHANGE_MINUTES);
-    at += minutes * MINUTE - (at % MINUTE);
+/** What is left of the first opening, from `time` on, that has room for `neededMs`. Undefined if none ever will. */
+export function nextOpening(window: Window, time: number, neededMs = 0): Opening | undefined {
+  for (const opening of openingsAfter(window, time)) {
+    const from = Math.max(opening.from, time);
+    if (opening.until - from >= neededMs) return { from, until: opening.until };
   }
-  return at;
+  return undefined;
+}
+
+/** Whether the window is open at `time`, and stays open for `neededMs`. */
+export const isOpen = (window: Window, time: number, neededMs = 0): boolean =>
+  nextOpening(window, time, neededMs)?.from === time;
+
+/** Whether any opening that has not ended is this long, counted from its start. */
+export function isEverOpenFor(window: Window, time: number, neededMs: number): boolean {
+  for (const { from, until } of openingsAfter(window, time)) if (until - from >= neededMs) return true;
+  return false;
+}
+
+/** Names a window after "in", as in "sun:02:00-sun:05:00 (UTC), until 2026-04-01T00:00:00Z". */
+export function describeWindow({ weekly, timeZone = 'UTC', from, until, except = [] }: Window): string {
+  const dates = [from && `from ${from}`, until && `until ${until}`].filter(Boolean).join(' ');
+  const hours =
+    weekly === undefined ? [`the time ${dates}`.trim()] : [`${[weekly].flat().join(' or ')} (${timeZone})`, dates];
+  const freezes =
+    except.length === 1 ? `the freeze from ${except[0]?.from} until ${except[0]?.until}` : `${except.length} freezes`;
+  return [...hours, except.length > 0 && `outside ${freezes}`].filter(Boolean).join(', ');
 }

@@ -3,6 +3,7 @@ import { inOrderOfNeed, type PlannerEntry } from '../workflow/planning/planner-o
 import { checkReadiness } from '../workflow/planning/readiness';
 import { checkUpgrade, findTree, findUpgradePath } from '../workflow/planning/upgrade-facts';
 import type { EarlierWorkFinder } from '../workflow/steps/lock-step';
+import { checkWindow } from '../workflow/window-rules';
 import {
   checkEarlierSwitchover,
   checkTasksUnderLogicalReplication,
@@ -52,6 +53,7 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: warnOfUnneededGreen, needs: [findUpgradePath] },
   { planner: planDowntime, needs: [findUpgradePath] },
   { planner: warnOfEndOfSupport, needs: [findUpgradePath] },
+  { planner: checkWindow, needs: [planTasks] },
   { planner: checkReadiness, needs: [planTasks] },
 ];
 

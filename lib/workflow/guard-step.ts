@@ -1,9 +1,10 @@
 import type { RolloutError } from '../core/errors';
 import { fleetEndingBeforeChange } from './fleet-facts';
-import { isWindowShut, needsApproval } from './pauses';
+import { needsApproval } from './pauses';
 import type { Disruption } from './planning/plan';
 import type { Discovered } from './state';
 import type { Step, Waiting } from './step';
+import { isWindowShut } from './window-rules';
 import { type PlanAgain, planAgain } from './work-step';
 
 /** An error to end with, a return to the plan, or a wait. A step acts on the first two once nothing is in flight. */
@@ -16,10 +17,11 @@ export type Hold = RolloutError | PlanAgain | Waiting;
  * @param next What the change takes down. A change that takes nothing down is never sent back to the plan.
  */
 export async function reasonToHold(step: Step<Discovered>, next?: Disruption): Promise<Hold | undefined> {
-  const { request, pauses } = step.state;
+  const { request } = step.state;
   const stop = (await step.stopRequest()) ?? (await fleetEndingBeforeChange(step));
   if (stop || !next) return stop;
-  if (isWindowShut(pauses.window, next, step.now)) return planAgain('The window has shut.');
+  if (isWindowShut(step.state, next, step.now))
+    return planAgain('The window has shut, or has no room left for the outage.');
   if (!step.progress.approval && needsApproval(request, next)) return planAgain('The primary needs approval.');
   const { task } = (await step.journal()).current;
   return task && planAgain(`Task ${task.name} may still be running.`);

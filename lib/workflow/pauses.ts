@@ -1,12 +1,12 @@
 // When a rollout waits for an approval or for its window. The plan, the guards and the dry run all ask these rules.
-import { type DatabaseKey, primaryOf, type Tree } from '../core/databases/database';
+import type { DatabaseKey } from '../core/databases/database';
 import { RolloutError } from '../core/errors';
 import { upgradedOn } from '../core/plan/upgrade-path';
 import { type Pause, type Progress, planWithin } from '../core/progress/progress';
 import { approvalTimeout } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
 import { iso, SECOND } from '../core/time';
-import { isOpen, nextOpening, type WeeklyWindow } from '../core/window';
+import { describeWindow, type Window } from '../core/window';
 import { type Draft, greenOf } from './planning/draft';
 import {
   changesAnything,
@@ -16,6 +16,14 @@ import {
   widestDisruption,
   workItems,
 } from './planning/plan';
+import {
+  describeDates,
+  type RoomNeeded,
+  roomForDueWork,
+  type WindowInput,
+  waitForWindow,
+  windowOf,
+} from './window-rules';
 import type { Work } from './work';
 
 /** What someone was asked to approve. A later plan that goes beyond it is put to them again. */
@@ -32,7 +40,8 @@ export interface ApprovalScope {
 /** What an execution remembers of its pauses from one plan to the next. */
 export interface Pauses {
   readonly approvalScope?: ApprovalScope;
-  readonly window?: WeeklyWindow;
+  readonly window?: Window;
+  readonly roomNeeded?: RoomNeeded;
   /** How often it has waited for the window since the last upgrade or reboot began, and when it last did. */
   readonly windowsWaited: number;
   readonly lastWindowWaitAt?: number;
@@ -47,20 +56,6 @@ export interface Pauses {
 /** How often a rollout waits for its window, only to see it shut before any upgrade could start. */
 const MAX_WINDOW_WAITS = 2;
 const APPROVAL_PLAN_MAX_BYTES = 48 * 1024;
-
-function windowOf({ window }: RolloutRequest, tree: Tree | undefined): WeeklyWindow | undefined {
-  if (window !== 'maintenance') return window;
-  const weekly = tree && primaryOf(tree).maintenanceWindow;
-  return weekly ? { weekly, timeZone: 'UTC' } : undefined;
-}
-
-export function isWindowShut(
-  window: WeeklyWindow | undefined,
-  next: Disruption | undefined,
-  now: number,
-): window is WeeklyWindow {
-  return next !== undefined && window !== undefined && !isOpen(window, now);
-}
 
 /** Whether the request wants an approval before a change that disrupts `next`, or nothing. */
 export function needsApproval({ approval }: RolloutRequest, next: Disruption | undefined): boolean {
@@ -91,14 +86,11 @@ function isWithin(planned: ApprovalScope, approved: ApprovalScope | undefined): 
   );
 }
 
-export interface PauseInput {
-  request: RolloutRequest;
-  draft: Draft;
+export interface PauseInput extends WindowInput {
   pauses: Pauses;
   approval: Progress['approval'];
   /** When this execution last began an upgrade or a reboot. */
   lastDisruptionAt?: number;
-  now: number;
 }
 
 export interface PauseDecision {
@@ -109,7 +101,8 @@ export interface PauseDecision {
 }
 
 /** Whether a plan that has passed its checks may go ahead now. Throws `WindowMissed`. */
-export function decidePause({ request, draft, lastDisruptionAt, now, ...before }: PauseInput): PauseDecision {
+export function decidePause({ request, draft, timings, lastDisruptionAt, now, ...before }: PauseInput): PauseDecision {
+  const input = { request, draft, timings, now };
   const window = windowOf(request, draft.tree);
   const hasUsedWindow = lastDisruptionAt !== undefined && lastDisruptionAt > (before.pauses.lastWindowWaitAt ?? 0);
   const scope = scopeOf(draft);
@@ -117,6 +110,7 @@ export function decidePause({ request, draft, lastDisruptionAt, now, ...before }
   const pauses: Pauses = {
     ...before.pauses,
     window,
+    roomNeeded: window && roomForDueWork(window, input),
     ...(asked && { approvalScope: { ...asked, green: asked.green ?? scope.green } }),
     ...(hasUsedWindow && { windowsWaited: 0, beganInWindow: false }),
   };
@@ -133,27 +127,38 @@ export function decidePause({ request, draft, lastDisruptionAt, now, ...before }
     } as const;
     return { pauses: { ...pauses, approvalScope: scope }, approval, wait };
   }
-  if (!isWindowShut(window, disruption, now)) {
+  const dates = window && waitForWindow(window, input);
+  if (!dates) {
     const isFirstOpening = pauses.windowsWaited === 0 && disruption !== undefined;
     return { pauses: { ...pauses, beganInWindow: pauses.beganInWindow ?? (isFirstOpening || undefined) }, approval };
   }
 
+  const opensAt = iso(dates.opensAt);
+  if (dates.greenAt !== undefined) {
+    const greenAt = iso(dates.greenAt);
+    const summary = `Waiting until ${greenAt} to make green, for the window that opens at ${opensAt}.`;
+    const wait = {
+      pause: { for: 'window' },
+      work: { window: { opensAt: greenAt, outageAt: opensAt } },
+      summary,
+    } as const;
+    return { pauses: { ...pauses, lastWindowWaitAt: now }, approval, wait };
+  }
   if (pauses.windowsWaited >= MAX_WINDOW_WAITS) {
     const openings = pauses.windowsWaited + (pauses.beganInWindow ? 1 : 0);
     throw new RolloutError(
       'WindowMissed',
-      `The window ${window.weekly} was open ${openings} times, and each time shut before the snapshot, ` +
-        'or whatever else came first, was done. Widen the window, then start the request again.',
+      `The window ${describeWindow(window)} was open ${openings} times, and each time had no room left for the outage ` +
+        'once the snapshot, or whatever else came first, was done. Widen the window, then start the request again.',
     );
   }
-  const opensAt = nextOpening(window, now);
   return {
     pauses: { ...pauses, windowsWaited: pauses.windowsWaited + 1, lastWindowWaitAt: now },
     approval,
     wait: {
       pause: { for: 'window' },
-      work: { window: { opensAt: iso(opensAt) } },
-      summary: `Waiting for the window to open at ${iso(opensAt)}.`,
+      work: { window: { opensAt } },
+      summary: `Waiting for the window to open at ${opensAt}.`,
     },
   };
 }
@@ -163,21 +168,16 @@ export function describePauses(
   request: RolloutRequest,
   draft: Draft,
   now: number,
+  timings?: WindowInput['timings'],
 ): { pauses: string[]; warnings: string[] } {
   if (!changesAnything(draft.plan) || request.trial) return { pauses: [], warnings: [] };
   const widest = widestDisruption(draft.plan);
-  const { outage = "the primary's reboot", heldByWindow = 'Reboots start' } = draft.strategy ?? {};
+  const { outage = "the primary's reboot" } = draft.strategy ?? {};
   const pauses: string[] = [];
   if (needsApproval(request, undefined)) pauses.push('It waits for approval before the first change.');
   else if (needsApproval(request, widest)) pauses.push(`It waits for approval before ${outage}.`);
   else if (request.approval) pauses.push('It asks for no approval, since the primary does not go down.');
 
-  const window = widest && windowOf(request, draft.tree);
-  if (!window) return { pauses, warnings: [] };
-  const when = request.window === 'maintenance' ? 'the maintenance window' : `${window.weekly} (${window.timeZone})`;
-  const opensAt = nextOpening(window, now);
-  return {
-    pauses: [...pauses, `${heldByWindow} only in ${when}.`],
-    warnings: opensAt > now ? [`The window is shut until ${iso(opensAt)}; a real run would wait for it.`] : [],
-  };
+  const dates = describeDates({ request, draft, timings, now });
+  return { pauses: [...pauses, ...dates.pauses], warnings: dates.warnings };
 }

@@ -6,6 +6,7 @@ import { EXTERNAL_ID, ROLE_ARN, ROLE_NAME, TRUSTED_ROLE } from '../../lib/cdk/pr
 import { CRON_FIELDS } from '../../lib/cdk/private/cron';
 import { expectation } from '../../lib/core/request/explain-issue';
 import { requestSchema } from '../../lib/core/request/schema';
+import { weeklyRange, windowSchema } from '../../lib/core/request/window-schema';
 import { type Code, listIf, quote, snakeCase } from './hcl';
 
 type Schema = z.core.JSONSchema.JSONSchema & { expected?: string; isRequest?: boolean };
@@ -70,10 +71,14 @@ function settingsSchema(): z.ZodObject {
 /** The run module's variables that have no type, and so no rules of their own for what is inside them. */
 function runVariables(): z.ZodRawShape {
   const { rings, trial } = requestSchema.shape;
-  const window = z
-    .string({ error: '"maintenance", or a weekly range such as "sun:02:00-sun:05:00"' })
-    .meta({ pattern: `^(maintenance|${WEEKLY_RANGE})$` });
-  const windowFields = { window: window.optional(), windowTimeZone: ofForm(TIME_ZONE).optional() };
+  const { weekly, from, until, except } = windowSchema.options[1].shape;
+  const windowFields = {
+    window: weekly,
+    windowTimeZone: ofForm(TIME_ZONE).optional(),
+    windowFrom: from,
+    windowUntil: until,
+    windowExcept: except,
+  };
   return { trial, rings: z.array(rings.unwrap().element.extend(windowFields)) };
 }
 
@@ -81,9 +86,9 @@ function runVariables(): z.ZodRawShape {
 export function settingChecks(): Record<string, Code> {
   const { properties = {} } = z.toJSONSchema(settingsSchema().extend(runVariables()), {
     io: 'input',
-    override: ({ zodSchema, jsonSchema, path }) => {
+    override: ({ zodSchema, jsonSchema }) => {
       // JSON Schema leaves out the function with which the request checks a range.
-      if (path.at(-1) === 'weekly') jsonSchema.pattern = `^${WEEKLY_RANGE}$`;
+      if (zodSchema === weeklyRange) jsonSchema.pattern = `^${WEEKLY_RANGE}$`;
       jsonSchema.expected = rangeOf(jsonSchema) ?? wordingOf(zodSchema, jsonSchema);
     },
   });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { isOpen, nextOpening } from '../../lib/core/window';
 
 const opens = (weekly, timeZone, from) =>
-  new Date(nextOpening({ weekly, timeZone }, Date.parse(from))).toISOString().slice(0, 16);
+  new Date(nextOpening({ weekly, timeZone }, Date.parse(from)).from).toISOString().slice(0, 16);
 
 test.each([
   ['is now while it is open', 'mon:09:00-mon:11:00', 'UTC', '2026-03-02T10:00Z', '2026-03-02T10:00'],
@@ -29,7 +29,7 @@ test('the next opening is open, and the minute before it is not', () => {
   const time = fc.integer({ min: Date.parse('2026-01-01'), max: Date.parse('2027-01-01') });
   const holds = (timeZone, from) => {
     const window = { weekly: 'sun:03:00-sun:04:30', timeZone };
-    const at = nextOpening(window, from);
+    const at = nextOpening(window, from).from;
     return at >= from && isOpen(window, at) && (at === from || !isOpen(window, at - 60_000));
   };
 

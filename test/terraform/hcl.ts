@@ -25,6 +25,7 @@ export const attributesOf = (schema) => collect(schema, 'properties').flatMap(Ob
 
 /** The fields that a person writes. Editors, schedules, fleets, the CLI and the module itself write the others. */
 export function requestFields() {
-  const { $schema, schedule, deployment, fleetExecution, origin, ...fields } = requestJsonSchema().properties;
+  const { $schema, schedule, deployment, fleetExecution, stopAtGreen, origin, ...fields } =
+    requestJsonSchema().properties;
   return fields;
 }

@@ -8,7 +8,8 @@ const fields = requestFields();
 const { window, rings, trial, ...typed } = fields;
 
 test('there is a variable for each field of the request, and no other', () => {
-  expect(Object.keys(variables).sort()).toEqual([...Object.keys(fields).map(snakeCase), 'window_time_zone'].sort());
+  const ofWindow = ['window_time_zone', 'window_from', 'window_until', 'window_except'];
+  expect(Object.keys(variables).sort()).toEqual([...Object.keys(fields).map(snakeCase), ...ofWindow].sort());
 });
 
 test.each(Object.keys(typed))('%s has the attributes of its field', (field) => {

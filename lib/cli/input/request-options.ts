@@ -1,8 +1,9 @@
 import { isRecord } from '../../core/digest';
 import { UsageError } from '../../files/usage-error';
 import { type ReadOptions, type RequestSource, readRequest } from './request-source';
+import { type WindowFlags, windowFrom } from './window-flags';
 
-export interface RequestOptions extends RequestSource {
+export interface RequestOptions extends RequestSource, WindowFlags {
   readonly preset?: string;
   readonly database?: string;
   readonly to?: string;
@@ -14,6 +15,7 @@ export interface RequestOptions extends RequestSource {
   readonly accept?: readonly string[];
   readonly lockTimeout?: number;
   readonly maxSlotLag?: number;
+  readonly greenLead?: number;
 }
 
 /** One class, or a map from the pairs IDENTIFIER=CLASS. */
@@ -41,14 +43,22 @@ export async function optionalRequest(options: RequestOptions, reading?: ReadOpt
     accept: options.accept,
     lockTimeoutMinutes: options.lockTimeout,
     maxSlotLagMebibytes: options.maxSlotLag,
+    window: windowFrom(options),
+    greenLeadHours: options.greenLead,
   }).filter(([, value]) => value !== undefined);
   const { file, terraform, output, backendConfig, workspace, terraformBinary } = options;
   if ([file, terraform, output, backendConfig, workspace, terraformBinary].every((value) => value === undefined))
     return fields.length > 0 ? Object.fromEntries(fields) : undefined;
   const request = await readRequest(options, reading);
   if (!isRecord(request)) return request;
+  const window = windowFrom(options, request.window);
   // A file's options for a trial hold with --trial too.
-  return { ...request, ...Object.fromEntries(fields), ...(isRecord(request.trial) && { trial: request.trial }) };
+  return {
+    ...request,
+    ...Object.fromEntries(fields),
+    ...(isRecord(window) && { window }),
+    ...(isRecord(request.trial) && { trial: request.trial }),
+  };
 }
 
 export async function requiredRequest(options: RequestOptions, reading?: ReadOptions): Promise<unknown> {

@@ -16,7 +16,7 @@ export interface Retry {
 /** The input that finishes what an execution began. */
 export function retriedRequest(input: unknown, progress: Progress | undefined, presets: Presets = {}): Retry {
   if (!isRecord(input)) return { request: input, changes: [] };
-  const { schedule, origin, fleetExecution, ...request } = input;
+  const { schedule, origin, fleetExecution, stopAtGreen, ...request } = input;
   const changes: string[] = [];
   if (isRecord(schedule)) {
     // With its occurrence left in, the request would be skipped as a repeated delivery.

@@ -31,6 +31,12 @@ type RequestFlags = {
   accept?: string[];
   lockTimeout?: number;
   maxSlotLag?: number;
+  window?: string[];
+  timeZone?: string;
+  from?: string;
+  until?: string;
+  freeze?: string[];
+  greenLead?: number;
   output?: string;
   terraform?: string;
   backendConfig?: string[];
@@ -88,6 +94,12 @@ export function withRequestFlags<Args extends unknown[], Flags extends OptionVal
       'the most slot lag at which green counts as caught up',
       numberFrom(1, 1_048_576, { whole: true }),
     )
+    .option('--window <range>', 'a weekly range such as sun:02:00-sun:05:00 (repeatable), or maintenance', collect)
+    .option('--time-zone <name>', 'the time zone of --window, such as Europe/Berlin', filled)
+    .option('--from <time>', 'no outage before this time, such as 2026-03-04T22:00Z', filled)
+    .option('--until <time>', 'no outage after this time', filled)
+    .option('--freeze <from/until>', 'no outage between these times (repeatable)', collect)
+    .option('--green-lead <hours>', 'how long before the window green is begun', numberFrom(0, 336, { whole: true }))
     .option('--trial', 'do it on a restored copy, and leave production alone')
     .optionsGroup('From Terraform:')
     .option('--output <name>', 'the output that holds the request (default: rds_rollout)')

@@ -20,7 +20,6 @@ import { accepts } from '../request/defaults';
 import type { RolloutRequest } from '../request/schema';
 import { type AllowLists, isDatabaseAllowed } from '../settings';
 import { formatList } from '../text';
-import { isWeeklyRange } from '../window';
 import { hasMajor, type UpgradePath, upgradedOn } from './upgrade-path';
 import { upgradedBy } from './version-step';
 
@@ -195,15 +194,6 @@ export function* deniedDatabases(changed: readonly Database[], allowLists: Allow
   };
 }
 
-export function* maintenanceWindow({ request, tree }: Pick<CheckContext, 'request' | 'tree'>): Generator<Finding> {
-  const { id, maintenanceWindow: weekly = '' } = primaryOf(tree);
-  if (request.window !== 'maintenance' || isWeeklyRange(weekly)) return;
-  yield {
-    problem: `window is "maintenance", but RDS shows no maintenance window for ${id}.`,
-    fix: 'Give a weekly range instead.',
-  };
-}
-
 function* size({ upgradePath }: CheckContext): Generator<Finding> {
   const upgrades = upgradePath.versionSteps.flatMap((versionStep) => versionStep.operations.flatMap(upgradedBy)).length;
   if (upgrades <= LIMITS.upgrades) return;
@@ -220,7 +210,6 @@ export const GENERAL_CHECKS: readonly Check[] = [
   pendingChanges,
   instanceClasses,
   openDeployments,
-  maintenanceWindow,
   permissions,
   size,
 ];

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { REGION_CODE } from '../arn';
 import { LIMITS } from '../limits';
-import { endsBeforeItStarts, isTimeZone, isWeeklyRange, WEEK_MINUTES } from '../window';
+import { WEEK_MINUTES } from '../window';
 import { flag, minutes, securityGroups, taskName, text, wholeNumber } from './field-schemas';
 import { ecsSchema, taskSchema } from './task-schema';
+import { windowSchema } from './window-schema';
 
 const name = text(/^[\w.-]{1,64}$/, 'a name of 1 to 64 letters, digits, dots, hyphens and underscores');
 const account = text(/^\d{12}$/, 'a 12-digit account id, as a string in quotes');
@@ -25,10 +26,9 @@ const trialOptions = z.strictObject({
     .describe('How long the copy stays after the trial has ended. Default: 0.'),
 });
 
-const WEEKLY_RANGE = 'a weekly range of at least 30 minutes, such as "sun:02:00-sun:05:00"';
-const OVER_MIDNIGHT =
-  'a range that ends after it starts. One that runs over midnight names both days, as in "sat:23:00-sun:01:00"';
-const TIME_ZONE = 'an IANA time zone, such as "Europe/Berlin"';
+const rootPatterns = z.array(
+  text(/^[\w*?:-]{1,255}$/, 'an identifier or ARN, in which * matches anything, such as "shard-*"').toLowerCase(),
+);
 
 const HAZARDS = [
   'pending-changes',
@@ -133,25 +133,14 @@ const treeRequestSchema = z.strictObject({
   lockTimeoutMinutes: minutes(WEEK_MINUTES, 0)
     .optional()
     .describe("How long to wait for another rollout's lock, at most a week. Default: 0."),
-  window: z
-    .union(
-      [
-        z.literal('maintenance'),
-        z.strictObject({
-          weekly: z
-            .string({ error: WEEKLY_RANGE })
-            .toLowerCase()
-            .refine(isWeeklyRange, { error: WEEKLY_RANGE })
-            .refine((weekly) => !endsBeforeItStarts(weekly), { error: OVER_MIDNIGHT }),
-          timeZone: z.string({ error: TIME_ZONE }).refine(isTimeZone, { error: TIME_ZONE }),
-        }),
-      ],
-      { error: '"maintenance", or like {"weekly": "sun:02:00-sun:05:00", "timeZone": "Europe/Berlin"}' },
-    )
+  window: windowSchema
     .optional()
     .describe(
-      'When an upgrade may start: `"maintenance"` for the database\'s own window, or an object with `weekly` and `timeZone`. Default: any time.',
+      'When an outage may start: `"maintenance"` for the database\'s own window, or an object. Default: any time.',
     ),
+  greenLeadHours: wholeNumber(0, 336, 'hours')
+    .optional()
+    .describe('Green is begun no earlier than this before the window opens, up to 336. Default: 24.'),
   approval: z
     .strictObject({
       before: z
@@ -219,13 +208,16 @@ const ringSchema = z.strictObject({
     .record(z.string().min(1).max(128), z.string().max(256))
     .optional()
     .describe('Chooses the trees whose root has all of these tags.'),
-  databases: z
-    .array(
-      text(/^[\w*?:-]{1,255}$/, 'an identifier or ARN, in which * matches anything, such as "shard-*"').toLowerCase(),
-    )
+  databases: rootPatterns
     .min(1)
     .optional()
     .describe('In place of `tags`: identifiers or ARNs of roots, in which `*` matches anything.'),
+  exclude: rootPatterns.optional().describe('Roots that the ring leaves out, written as in `databases`.'),
+  engines: z
+    .array(text(/^[A-Za-z][\w-]{0,63}$/, 'an engine as RDS names it, such as "aurora-postgresql"').toLowerCase())
+    .min(1)
+    .optional()
+    .describe('The engines that the ring takes, such as `"postgres"`. Default: all.'),
   regions: z
     .array(region)
     .min(1)
@@ -288,6 +280,9 @@ export const requestSchema = treeRequestSchema.extend({
     })
     .optional()
     .describe('Written by the CLI and by Terraform, for the report; not for use by hand.'),
+  stopAtGreen: flag
+    .optional()
+    .describe('Written by a fleet, to have green made ahead of the window; not for use by hand.'),
   fleetExecution: text(/^arn:[\w-]+:states:[\w-]+:\d{12}:execution:\S+$/, 'the ARN of an execution')
     .optional()
     .describe("Written by a fleet into each tree's request; not for use by hand."),

@@ -15,7 +15,7 @@ export interface TimingWork {
 }
 
 /** A dry run gets the estimate, and a real run times its upgrade for the next one. */
-export function planEstimate({ upgrade, plan }: Draft, { state, timings }: PlanContext): Partial<Draft> {
+export function planEstimate({ upgrade, plan }: Draft, { state, run, timings = [] }: PlanContext): Partial<Draft> {
   if (!upgrade) return {};
   const primary = primaryOf(upgrade.tree);
   const path = upgrade.upgradePath.versionSteps
@@ -33,7 +33,7 @@ export function planEstimate({ upgrade, plan }: Draft, { state, timings }: PlanC
     isFinal,
   };
   return {
-    progress: timings ? { estimate: estimateOf({ primary, path }, timings) } : {},
+    progress: run.isDry ? { estimate: estimateOf({ primary, path }, timings) } : {},
     plan: isTimed ? [{ name: 'timing', steps: [], work: timing }] : [],
   };
 }

@@ -2,7 +2,8 @@ import { primaryOf } from '../../core/databases/database';
 import { wasStoppedWithFleet } from '../../core/fleet-ending';
 import { withinBytes } from '../../core/progress/progress';
 import { sanitize, truncate } from '../../core/text';
-import { nextOpening, type WeeklyWindow } from '../../core/window';
+import { nextOpening } from '../../core/window';
+import { windowOf } from '../../workflow/window-rules';
 import { isBehind } from './checks';
 import type { Launch, TreeRecord } from './records';
 import type { Ring } from './rings';
@@ -72,12 +73,6 @@ export function withEndings(records: readonly TreeRecord[], ended: ReadonlyMap<L
 export const lastSettledAt = (records: readonly TreeRecord[]): number =>
   Math.max(0, ...records.map(({ settledAt = 0 }) => settledAt));
 
-function windowOf({ ring, tree }: Targeted): WeeklyWindow | undefined {
-  if (ring.upgrade.window !== 'maintenance') return ring.upgrade.window;
-  const weekly = primaryOf(tree).maintenanceWindow;
-  return weekly ? { weekly, timeZone: 'UTC' } : undefined;
-}
-
 /**
  * A tree's record at the start of an execution. Being on its version is not enough to be skipped: its last rollout
  * must not have failed or been left unfinished.
@@ -100,7 +95,7 @@ export function firstRecord(
   const record = { treeId, ring: ring.index, id: tree.named.id, arn: tree.named.arn, region, engine, from, to };
   const hasFailedBefore = earlier?.status === 'failed' || earlier?.hasFailedBefore || undefined;
   if (isBehind(member) || isUnfinished || hasFailedBefore)
-    return { ...record, status: 'waiting', window: windowOf(member), hasFailedBefore };
+    return { ...record, status: 'waiting', window: windowOf(ring.upgrade, tree), hasFailedBefore };
   const wasSettled = earlier?.status !== 'waiting' && earlier?.to === to;
   if (!wasSettled) return { ...record, status: 'unchanged', settledAt: now };
   const wasUpgraded = earlier.status === 'upgraded' || earlier.wasUpgraded;
@@ -139,8 +134,8 @@ export function nextTrees(
   const openings = new Map<string, number>();
   const openingOf = ({ window }: TreeRecord): number => {
     if (!window) return now;
-    const opening = openings.get(window.weekly) ?? nextOpening(window, now);
-    openings.set(window.weekly, opening);
+    const opening = openings.get(JSON.stringify(window)) ?? nextOpening(window, now)?.from ?? now;
+    openings.set(JSON.stringify(window), opening);
     return opening;
   };
   const start = candidates.filter((record) => openingOf(record) <= now).slice(0, room);

@@ -17,7 +17,10 @@ const toSeconds = (ms: number): number => Math.max(1, Math.ceil(ms / SECOND));
 /** How many batches the ring still takes: `atOnce` trees at a time, or one window after another. */
 export function roundsLeft({ atOnce }: Ring, records: readonly TreeRecord[]): number {
   const waiting = records.filter(({ status }) => status === 'waiting');
-  return Math.max(Math.ceil(waiting.length / atOnce), new Set(waiting.map(({ window }) => window?.weekly)).size);
+  return Math.max(
+    Math.ceil(waiting.length / atOnce),
+    new Set(waiting.map(({ window }) => String(window?.weekly))).size,
+  );
 }
 
 /** How long the rollout of an upgraded tree took on average. 0 before the first has ended. */

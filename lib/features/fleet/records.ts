@@ -1,4 +1,4 @@
-import type { WeeklyWindow } from '../../core/window';
+import type { Window } from '../../core/window';
 
 declare module '../../core/journal' {
   interface Journal {
@@ -19,7 +19,7 @@ export interface TreeRecord {
   engine: string;
   from: string;
   to: string;
-  window?: WeeklyWindow;
+  window?: Window;
   /** A tree whose rollout is running is still `waiting` here, and is in the journal's `inFlight`. */
   status: 'waiting' | 'upgraded' | 'unchanged' | 'failed';
   /** Its last rollout under an earlier execution of the fleet failed. */

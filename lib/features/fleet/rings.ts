@@ -14,6 +14,8 @@ export interface Ring {
   name: string;
   tags?: Record<string, string>;
   patterns?: string[];
+  exclude?: string[];
+  engines?: string[];
   /** Its account and role. The region is the request's. */
   place: Place;
   regions: string[];
@@ -26,19 +28,30 @@ export interface Ring {
   upgrade: RolloutRequest;
 }
 
+/** A ring's own window replaces the request's, but the request's freezes hold for every ring. */
+function withFreezes(own: RolloutRequest['window'], shared: RolloutRequest['window']): Pick<RolloutRequest, 'window'> {
+  const freezes = shared === 'maintenance' ? undefined : shared?.except;
+  if (!own || !freezes) return {};
+  const window = own === 'maintenance' ? { weekly: own } : own;
+  return { window: { ...window, except: [...freezes, ...(window.except ?? [])] } };
+}
+
 /** Throws if a ring names a role that the deployment may not assume, or an account other than the request's. */
 export function ringsOf(request: RolloutRequest, home: Place, roles: readonly AssumableRole[]): Ring[] {
   // What is left of the request after these applies to each tree.
   const { $schema, preset, rings = [], schedule, dryRun, tasks, force, ecs, ledgerScope, ...shared } = request;
   return rings.map((ring, index) => {
-    const { name, tags, databases, regions, atOnce, maxFailures, bakeMinutes, alarms, ...overrides } = ring;
-    const { approval, ...upgrade } = { ...shared, ...overrides };
+    const { name, tags, databases, exclude, engines, regions, atOnce, maxFailures, bakeMinutes, alarms, ...overrides } =
+      ring;
+    const { approval, ...upgrade } = { ...shared, ...overrides, ...withFreezes(ring.window, request.window) };
     const place = placeOf(upgrade, home, roles);
     return {
       index,
       name,
       tags,
       patterns: databases,
+      exclude,
+      engines,
       place,
       regions: [...new Set(regions ?? [place.region])],
       atOnce: atOnce ?? DEFAULT_AT_ONCE,
@@ -56,11 +69,13 @@ export function ringsOf(request: RolloutRequest, home: Place, roles: readonly As
  * ring, or changing its limits or gates, forgets nothing.
  */
 export function lockIdOf(rings: readonly Ring[]): string {
-  const choices = rings.map(({ place, regions, tags, patterns }) => ({
+  const choices = rings.map(({ place, regions, tags, patterns, exclude, engines }) => ({
     account: place.account,
     regions: regions.toSorted(),
     tags,
     patterns: patterns?.toSorted(),
+    ...(exclude?.length && { exclude: exclude.toSorted() }),
+    ...(engines && { engines: engines.toSorted() }),
   }));
   return `fleet#${digest(choices, 16)}`;
 }

@@ -1,7 +1,7 @@
 import { isAutoScaled, lookUp, primaryOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
 import type { Journal } from '../../core/journal';
-import { deniedDatabases, health, keptDatabases, maintenanceWindow } from '../../core/plan/checks';
+import { deniedDatabases, health, keptDatabases } from '../../core/plan/checks';
 import { replicasAtOnce } from '../../core/request/defaults';
 import { pluralize } from '../../core/text';
 import type { Warning } from '../../core/warnings';
@@ -85,10 +85,6 @@ export function draftMaintenance(
     plan,
     strategy: draft.strategy ?? MAINTENANCE,
     needed: kept,
-    findings: [
-      ...health(checked),
-      ...maintenanceWindow(checked),
-      ...deniedDatabases(lookUp(tree.databases, changed), settings),
-    ],
+    findings: [...health(checked), ...deniedDatabases(lookUp(tree.databases, changed), settings)],
   };
 }

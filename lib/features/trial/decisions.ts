@@ -34,6 +34,7 @@ export function copyName(source: string, execution: string): string {
 const ONLY_FOR_PRODUCTION = [
   'approval',
   'window',
+  'greenLeadHours',
   'ifMissing',
   'snapshot',
   'strategy',

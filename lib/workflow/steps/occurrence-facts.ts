@@ -26,8 +26,9 @@ export async function takeOccurrence(
     throw refusal('PreflightFailed', [{ problem, fix }]);
   }
   if (!dryRun && !(await claim(schedule, execution))) return false;
-  // A request with a window keeps to the right hours by itself.
-  if (lateMs <= LATEST_DELIVERY_MS || window) return true;
+  // A window keeps to the right hours by itself, unless it has only freezes or one date.
+  const keepsHours = window === 'maintenance' || window?.weekly || (window?.from && window.until);
+  if (lateMs <= LATEST_DELIVERY_MS || keepsHours) return true;
   throw new RolloutError(
     'ScheduleLate',
     `The occurrence of ${schedule.time} arrived ${duration(lateMs)} late, which may be the wrong hour for an upgrade. ` +

@@ -1,3 +1,4 @@
+import { readTimings } from '../../aws/timings';
 import { refusal } from '../../core/errors';
 import type { Journal } from '../../core/journal';
 import { hasBegunUpgrading } from '../../core/progress/database-rows';
@@ -38,7 +39,9 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     const ledger: Ledger = state.request.tasks?.length ? await step.table.readLedger(ledgerIdOf(state)) : new Map();
     const run = { isDry: false, execution: attempt.execution } as const;
     const rolloutAhead = await findPausedRollout(state.request, held.current, attempt.execution);
-    const context = { aws, state, run, rolloutAhead, now, journal: held.current, ledger, runningTasks };
+    const timed = state.request.window && state.request.targetVersion && state.subject.named?.key;
+    const timings = timed ? await readTimings(step.table, state.place.account, timed) : [];
+    const context = { aws, state, run, timings, rolloutAhead, now, journal: held.current, ledger, runningTasks };
     const draft = await draftPlan(planners, context);
     step.record(draft.progress);
     const fleetEnding = await fleetEndingBeforePlan(step, draft.plan);
@@ -61,6 +64,7 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     const { pauses, approval, wait } = decidePause({
       request,
       draft,
+      timings,
       pauses: { ...before, queue: undefined },
       approval: step.progress.approval,
       lastDisruptionAt,

@@ -35,9 +35,24 @@ locals {
     })
   ]
 
-  # A conditional cannot choose between a string and an object, so these index a pair.
-  window = [var.window, { weekly = var.window, timeZone = var.window_time_zone }][
-    var.window == null || var.window == "maintenance" ? 0 : 1
+  # The request's window, then each ring's. A ring keeps each part that it does not give, and the workflow adds the freezes.
+  window_attributes = ["window_time_zone", "window_from", "window_until", "window_except"]
+  window_parts = [
+    for given in concat([{ window_except = var.window_except }], [for ring in local.given_rings : ring]) : {
+      for field, value in {
+        weekly   = [try(given.window, null), var.window][try(given.window, null) == null ? 1 : 0]
+        timeZone = coalesce(try(given.window_time_zone, null), var.window_time_zone)
+        from     = try(coalesce(try(given.window_from, null), var.window_from), null)
+        until    = try(coalesce(try(given.window_until, null), var.window_until), null)
+        except   = try(given.window_except, null)
+      } : field => value if value != null
+    }
+  ]
+
+  # A conditional cannot choose between a string and an object, so these index a tuple.
+  windows = [
+    for parts in local.window_parts :
+    [parts, try(parts.weekly, null)][length(setsubtract(keys(parts), ["weekly", "timeZone"])) == 0 && try(parts.weekly == "maintenance", true) ? 1 : 0]
   ]
   trial = [var.trial, { for name, value in local.trial_options : lookup(local.trial_fields, name, name) => value }][
     can(keys(var.trial)) ? 1 : 0
@@ -54,7 +69,7 @@ locals {
     [for name in setsubtract(keys(local.trial_options), keys(local.trial_fields)) : "trial.${name}"],
     flatten([
       for index, ring in local.given_rings : [
-        [for name in setsubtract(keys(ring), concat(keys(local.ring_fields), ["window_time_zone"])) : "rings[${index}].${name}"],
+        [for name in setsubtract(keys(ring), concat(keys(local.ring_fields), local.window_attributes)) : "rings[${index}].${name}"],
         [for name in setsubtract(try(keys(ring.approval), []), ["timeout_minutes"]) : "rings[${index}].approval.${name}"],
       ]
     ]),
@@ -68,13 +83,10 @@ locals {
   ]))
 
   rings = [
-    for ring in local.given_rings : merge(
+    for index, ring in local.given_rings : merge(
       { for name, field in local.ring_fields : field => ring[name] if try(ring[name], null) != null },
-      # A ring that has only a time zone keeps the request's range, in that zone.
-      { for weekly in try([coalesce(try(ring.window, null), try(ring.window_time_zone, null) == null ? null : var.window)], []) : "window" => {
-        weekly   = weekly
-        timeZone = coalesce(try(ring.window_time_zone, null), var.window_time_zone)
-      } if weekly != "maintenance" },
+      { for window in [local.windows[index + 1]] : "window" => window
+      if window != null && anytrue([for name in concat(["window"], local.window_attributes) : try(ring[name], null) != null]) },
       { for minutes in try([ring.approval.timeout_minutes], []) : "approval" => { timeoutMinutes = minutes } },
     )
   ]

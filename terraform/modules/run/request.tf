@@ -21,12 +21,13 @@ locals {
     replicaLagTimeoutMinutes = var.replica_lag_timeout_minutes
     upgradeTimeoutMinutes    = var.upgrade_timeout_minutes
     lockTimeoutMinutes       = var.lock_timeout_minutes
-    window                   = local.window
+    window                   = local.windows[0]
+    greenLeadHours           = var.green_lead_hours
     approval                 = var.approval == null ? null : { before = var.approval.before, timeoutMinutes = var.approval.timeout_minutes }
     roleArn                  = var.role_arn
   }
 
-  ring_only_fields = ["name", "tags", "databases", "regions", "atOnce", "maxFailures", "bakeMinutes", "alarms"]
+  ring_only_fields = ["name", "tags", "databases", "exclude", "engines", "regions", "atOnce", "maxFailures", "bakeMinutes", "alarms"]
 
   request_only_fields = {
     preset      = var.preset
@@ -75,7 +76,7 @@ resource "terraform_data" "run" {
     }
     precondition {
       condition     = length(local.unknown_attributes) == 0
-      error_message = "There is no such attribute as ${join(", ", local.unknown_attributes)}. A ring takes ${join(", ", keys(local.ring_fields))} and window_time_zone; a trial takes ${join(", ", keys(local.trial_fields))}."
+      error_message = "There is no such attribute as ${join(", ", local.unknown_attributes)}. A ring takes ${join(", ", keys(local.ring_fields))}, ${join(", ", local.window_attributes)}; a trial takes ${join(", ", keys(local.trial_fields))}."
     }
     precondition {
       condition     = local.wrong_values == "" || length(local.unknown_attributes) > 0

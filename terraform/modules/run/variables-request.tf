@@ -151,27 +151,71 @@ variable "upgrade_timeout_minutes" {
 }
 
 variable "window" {
-  description = "When an upgrade may start: \"maintenance\" for the database's own window, or a weekly range."
-  type        = string
+  description = "When an outage may start: \"maintenance\" for the database's own window, a weekly range, or a list of ranges."
+  type        = any
   default     = null
 
   validation {
-    condition     = var.window == null || can(regex("^(maintenance|(?i)(mon|tue|wed|thu|fri|sat|sun):([01]\\d|2[0-3]):[0-5]\\d-(mon|tue|wed|thu|fri|sat|sun):([01]\\d|2[0-3]):[0-5]\\d)$", var.window))
-    error_message = "window must be \"maintenance\", or a weekly range such as \"sun:02:00-sun:05:00\"."
+    condition     = var.window == null || var.window == "maintenance" || try(length(flatten([var.window])) > 0 && alltrue([for range in flatten([var.window]) : can(regex("^(?i)(mon|tue|wed|thu|fri|sat|sun):([01]\\d|2[0-3]):[0-5]\\d-(mon|tue|wed|thu|fri|sat|sun):([01]\\d|2[0-3]):[0-5]\\d$", range))]), false)
+    error_message = "window must be \"maintenance\", or a weekly range such as \"sun:02:00-sun:05:00\", or a list of ranges."
   }
 
   validation {
-    # The minutes from its start to its end, around the week. The rule above refuses what is no range.
-    condition = try((10080 + sum([
-      for index, end in regexall("(\\w+):(\\d+):(\\d+)", lower(var.window)) :
+    # The minutes from a range's start to its end, around the week. The rule above refuses what is no range.
+    condition = alltrue([for range in flatten([var.window]) : try((10080 + sum([
+      for index, end in regexall("(\\w+):(\\d+):(\\d+)", lower(range)) :
       [-1, 1][index] * (index(["sun", "mon", "tue", "wed", "thu", "fri", "sat"], end[0]) * 1440 + end[1] * 60 + end[2])
-    ])) % 10080 >= 30, true)
+    ])) % 10080 >= 30, true)])
     error_message = "window must last at least 30 minutes."
   }
 
   validation {
-    condition     = try(substr(lower(var.window), 0, 3) != substr(lower(var.window), 10, 3) || tonumber(replace(substr(var.window, 4, 5), ":", "")) <= tonumber(replace(substr(var.window, 14, 5), ":", "")), true)
+    condition     = alltrue([for range in flatten([var.window]) : try(substr(lower(range), 0, 3) != substr(lower(range), 10, 3) || tonumber(replace(substr(range, 4, 5), ":", "")) <= tonumber(replace(substr(range, 14, 5), ":", "")), true)])
     error_message = "window must end after it starts. One that runs over midnight names both days, as in \"sat:23:00-sun:01:00\"."
+  }
+}
+
+variable "window_from" {
+  description = "No outage starts before this time."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.window_from == null || can(regex("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)$", var.window_from))
+    error_message = "window_from must be a date and time with its zone, such as \"2026-03-04T22:00:00Z\"."
+  }
+}
+
+variable "window_until" {
+  description = "No outage starts after this time."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.window_until == null || can(regex("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)$", var.window_until))
+    error_message = "window_until must be a date and time with its zone, such as \"2026-03-04T22:00:00Z\"."
+  }
+}
+
+variable "window_except" {
+  description = "Freezes, in which no outage starts."
+  type        = list(object({ from = string, until = string }))
+  default     = null
+
+  validation {
+    condition     = var.window_except == null || can([for time in flatten([for freeze in var.window_except : values(freeze)]) : regex("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?(Z|[+-]\\d\\d:\\d\\d)$", time)])
+    error_message = "Each from and until in window_except must be a date and time with its zone, such as \"2026-03-04T22:00:00Z\"."
+  }
+}
+
+variable "green_lead_hours" {
+  description = "Green is begun no earlier than this before the window opens. The default is 24."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.green_lead_hours == null || try(var.green_lead_hours >= 0 && var.green_lead_hours <= 336 && floor(var.green_lead_hours) == var.green_lead_hours, false)
+    error_message = "green_lead_hours must be a whole number from 0 to 336."
   }
 }
 

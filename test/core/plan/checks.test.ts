@@ -65,7 +65,6 @@ test.each([
     { targetVersion: '15.8' },
     'no writer instance',
   ],
-  ['a maintenance window that RDS does not show', {}, { ...MINOR, window: 'maintenance' }, 'no maintenance window'],
 ])('%s is the one finding', (_name, root, request, words) => {
   expect(problemsOf(root, request)).toEqual([expect.stringContaining(words)]);
 });
