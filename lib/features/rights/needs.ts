@@ -113,12 +113,17 @@ const rollback: NeedsOf = ({ tree, progress }, state) => {
   const noun = NOUNS[named.kind];
   const called = (id: string): Database => ({ ...named, arn: named.arn.replace(/[^:]+$/, id), tags: {} });
   const isRestore = progress.rollback?.source !== 'old-blue';
-  const names = [...tree.databases.values()].filter(({ id }) => !id.startsWith('application-autoscaling-') && !GREEN_NAME.test(id));
+  const names = [...tree.databases.values()].filter(
+    ({ id }) => !id.startsWith('application-autoscaling-') && !GREEN_NAME.test(id),
+  );
   return [
     onDatabase(called(`${ABANDONED_PREFIX}${named.id}`), `rds:Modify${noun}`, 'rollback', 'rollbacks'),
     ...names.map((it) => onDatabase({ ...it, tags: {} }, `rds:Modify${NOUNS[it.kind]}`, 'rollback', 'databases')),
     ...(isRestore
-      ? [onDatabase(named, `rds:Restore${noun}ToPointInTime`, 'rollback', 'rollbacks'), ...useKeyOf(named, state, 'rollback', 'rollbacks')]
+      ? [
+          onDatabase(named, `rds:Restore${noun}ToPointInTime`, 'rollback', 'rollbacks'),
+          ...useKeyOf(named, state, 'rollback', 'rollbacks'),
+        ]
       : [onDatabase(called(`${named.id}-old1`), `rds:Modify${noun}`, 'rollback', 'blueGreen')]),
   ];
 };

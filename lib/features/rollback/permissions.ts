@@ -21,6 +21,7 @@ const FROM_SNAPSHOT = ['rds:RestoreDBInstanceFromDBSnapshot', 'rds:RestoreDBClus
 const ADD_INSTANCE = ['rds:CreateDBInstance', 'rds:CreateDBInstanceReadReplica'];
 const CREATE = [...FROM_DATABASE, ...FROM_SNAPSHOT, ...ADD_INSTANCE];
 const REBOOT = 'rds:RebootDBInstance';
+const OLD_BLUE = ['*-old?', '*-old??'];
 const ADD_TAGS = 'rds:AddTagsToResource';
 
 const named = ({ alsoNamed }: PermissionScope, ...patterns: string[]): string[] =>
@@ -37,6 +38,9 @@ export const ROLLBACK: FunctionSpec<typeof steps> = {
   table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'], PutItem: ['rollback'] },
   planReads: () => [anywhere('rds:DescribeDBSnapshots', 'rds:DescribeDBClusterSnapshots')],
   reads: () => [anywhere('rds:DescribeDBInstances', 'rds:DescribeDBClusters', 'rds:DescribeBlueGreenDeployments')],
+  sessionLimits: ({ arn }) => [
+    { actions: [REBOOT], resources: [`${RESTORED_PREFIX}*`, ...OLD_BLUE].map((name) => arn('rds', `db:${name}`)) },
+  ],
   changes: (scope) => [
     { actions: [...MODIFY, ...FROM_DATABASE], types: ['db', 'cluster'] },
     {
@@ -62,7 +66,7 @@ export const ROLLBACK: FunctionSpec<typeof steps> = {
  * name, and may cut production's short to do so, so the ending is all that IAM can go by.
  */
 export function onOldBlue(scope: PermissionScope): OnResources[] {
-  const oldBlue = named(scope, '*-old?', '*-old??');
+  const oldBlue = named(scope, ...OLD_BLUE);
   const writableGroups = scope.alsoNamed(`pg:${WRITABLE_GROUP_PREFIX}*`);
   return scope.inListedAccounts(
     { actions: [...MODIFY, ...ADD_INSTANCE, REBOOT], resources: oldBlue },

@@ -1,3 +1,4 @@
+import { stateMachineArnOf } from '../../core/arn';
 import { readTimings } from '../../aws/timings';
 import { refusal } from '../../core/errors';
 import type { Journal } from '../../core/journal';
@@ -41,8 +42,9 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     const rolloutAhead = await findPausedRollout(state.request, held.current, attempt.execution);
     const timed = state.request.window && state.request.targetVersion && state.subject.named?.key;
     const timings = timed ? await readTimings(step.table, state.place.account, timed) : [];
+    const history = { table: step.table, stateMachineArn: stateMachineArnOf(attempt.execution) };
     const context = { aws, state, run, timings, rolloutAhead, now, journal: held.current, ledger, runningTasks };
-    const draft = await draftPlan(planners, context);
+    const draft = await draftPlan(planners, { ...context, history });
     step.record(draft.progress);
     const fleetEnding = await fleetEndingBeforePlan(step, draft.plan);
     if (fleetEnding) throw fleetEnding;
@@ -140,7 +142,7 @@ function pause(
 /** A dry run ends here, with the whole plan as its result. */
 export function planOnly(planners: readonly Planner[]): (event: StepEvent<Discovered>) => Promise<RolloutResult> {
   return defineLastStep(async (step: Step<Discovered>) => {
-    const { progress, findings } = await dryRun(planners, step.aws, step.state, step.table);
+    const { progress, findings } = await dryRun(planners, step.aws, step.state, step.table, stateMachineArnOf(step.attempt.execution));
     step.record(progress);
     if (findings.length > 0) throw refusal('PreflightFailed', findings);
     return resultOf(progress);

@@ -204,10 +204,10 @@ test('the way back renames by the names that RDS chose, and makes an instance wr
     expect.stringContaining('ParameterName=default_transaction_read_only,ParameterValue=0'),
     'modify-db-instance --db-parameter-group-name app-old2-writable --db-instance-identifier app-old2',
     'until aws rds wait db-instance-available --db-instance-identifier app-old2',
-    ...['app app-upgraded', 'app-old2 app', 'read read-upgraded', 'read-old2 read'].map(
-      (names) =>
-        `modify-db-instance --db-instance-identifier ${names.replace(' ', ' --new-db-instance-identifier ')} --apply-immediately`,
-    ),
+    ...['app app-upgraded', 'app-old2 app', 'read read-upgraded', 'read-old2 read'].flatMap((names) => [
+      `modify-db-instance --db-instance-identifier ${names.replace(' ', ' --new-db-instance-identifier ')} --apply-immediately`,
+      `until aws rds wait db-instance-available --db-instance-identifier ${names.split(' ')[1]}`,
+    ]),
   ]);
   const aurora = planOf(treeOf({ id: 'app', engine: 'aurora-postgresql', members: 1 }), '17.4');
   expect(

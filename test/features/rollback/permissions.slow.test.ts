@@ -6,7 +6,7 @@ import { byHand, deploymentId } from '../blue-green/stage';
 import { AURORA, IN_PLACE, PAIR, renames, upgraded } from './stage';
 
 const LISTED = { databases: ['app', 'read', 'app-1', 'app-2'], blueGreen: true };
-const options = { template: templateOf({ ...LISTED, rollbacks: true }) };
+const options = { template: templateOf({ ...LISTED, rollbacks: true }), permissions: {} };
 const KEY = { KmsKeyId: 'arn:aws:kms:us-east-2:111122223333:key/1', StorageEncrypted: true };
 
 test('every way back runs within the policies of listed names, and no granted action goes unused', async () => {
