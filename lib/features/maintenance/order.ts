@@ -44,8 +44,10 @@ export interface MaintenanceTurn extends Turn {
 /** Calls that have one action, and take down either the writer or only replicas. */
 export type Batch = [MaintenanceTurn, ...MaintenanceTurn[]];
 
-const isAuroraMember = ({ kind, engine, partOf }: Database): boolean =>
-  kind === 'instance' && partOf !== undefined && engine.startsWith('aurora');
+const isMember = ({ kind, partOf }: Database): boolean => kind === 'instance' && partOf !== undefined;
+
+/** A database can have several pending actions, and a batch holds each database once. */
+const batchOf = ({ action, to }: DueChange): string => (action === 'patch' ? `${action} ${to}` : action);
 
 /** Serverless readers follow the writer's capacity only in these tiers. */
 const LAST_TIER_THAT_FOLLOWS = 1;
@@ -88,19 +90,18 @@ export function inBatches(changes: readonly DueChange[], tree: Tree, homeRegion:
   // The secondary cluster of a global database has only readers.
   const isWriter = (key: DatabaseKey): boolean => {
     const unit = unitOf(key);
-    return isAuroraMember(get(key)) && unit.writer === key && (!unit.partOf || unit === primary);
+    return isMember(get(key)) && unit.writer === key && (!unit.partOf || unit === primary);
   };
 
   const turnOf = (change: DueChange, role: Turn['role'], downtime: string): MaintenanceTurn => {
     const { action, database, from, to, why, details } = change;
     const step = { action, name: label(database), from, to, why, downtime: change.downtime ?? downtime };
-    const { writer } =
-      action === 'failover' || isAuroraMember(get(database)) ? unitOf(database) : { writer: undefined };
+    const { writer } = action === 'failover' || isMember(get(database)) ? unitOf(database) : { writer: undefined };
     return { database, alsoChanges: get(database).parts, role, status: 'waiting', step, to, details, writer };
   };
   const byAction = (some: readonly DueChange[], turn: (change: DueChange) => MaintenanceTurn): Batch[] =>
-    [...new Set(some.map(({ action }) => action))].map(
-      (action) => some.filter((change) => change.action === action).map(turn) as Batch,
+    [...new Set(some.map(batchOf))].map(
+      (batch) => some.filter((change) => batchOf(change) === batch).map(turn) as Batch,
     );
 
   const replicaBatches = (some: readonly DueChange[]): Batch[] =>
@@ -112,7 +113,7 @@ export function inBatches(changes: readonly DueChange[], tree: Tree, homeRegion:
         const [source, replica] = change.isSourceFirst ? [otherUnit, unit] : [unit, otherUnit];
         return !other.isSourceFirst === !change.isSourceFirst && sourcesOf(replica).includes(source);
       };
-      const after = some.filter((other) => other.action === change.action && comesFirst(other));
+      const after = some.filter((other) => batchOf(other) === batchOf(change) && comesFirst(other));
       const turn = turnOf(change, 'replica', `reads on ${label(change.database)}`);
       return { ...turn, after: after.map(({ database }) => database) };
     });
@@ -124,6 +125,8 @@ export function inBatches(changes: readonly DueChange[], tree: Tree, homeRegion:
     const [ofWriter, ofWhole] = [true, false].map((is) => own.filter(({ database }) => isWriter(database) === is));
     const whole = unit === primary ? byAction(ofWhole ?? [], (change) => turnOf(change, role, stops)) : [];
     if (!ofWriter?.length) return whole;
+    // A Multi-AZ DB cluster on MySQL takes no aimed failover, so RDS decides where such a cluster's writes go.
+    if (!unit.engine.startsWith('aurora')) return [...byAction(ofWriter, (one) => turnOf(one, role, stops)), ...whole];
     const target = failoverTarget(unit, tree, changes);
     if (!target) {
       const lack = unit.parts.length > 1 ? 'no reader that stays and is as large' : 'no reader';
