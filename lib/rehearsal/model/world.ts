@@ -4,11 +4,22 @@ import type { Reading } from './estate/readings';
 
 /** Something that really happened, in simulated seconds. `end` and `outcome` are absent while it goes on. */
 export interface Activity {
-  kind: 'upgrade' | 'snapshot' | 'reboot' | 'rebuild' | 'restore' | 'delete' | 'create-green' | 'switchover' | 'task';
+  kind:
+    | 'upgrade'
+    | 'snapshot'
+    | 'reboot'
+    | 'resize'
+    | 'failover'
+    | 'rebuild'
+    | 'restore'
+    | 'delete'
+    | 'create-green'
+    | 'switchover'
+    | 'task';
   name: string;
   region: string;
   start: number;
-  /** When an upgrade or a switchover stopped writes. They resume at `end`. */
+  /** When the database stopped serving. It serves again at `end`. */
   downAt?: number;
   end?: number;
   detail: string;

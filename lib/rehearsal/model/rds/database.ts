@@ -32,6 +32,8 @@ export abstract class Database<Data extends Versioned = Versioned> implements Pl
   upgradingTo?: string;
   /** The version of a modify that it accepted itself and has not begun. The same modify may be sent again. */
   acceptedVersion?: string;
+  /** The class of an accepted modify, from before the status shows it until it ends. */
+  resizingTo?: string;
   /** The groups that came with a version queued for the maintenance window. */
   queuedGroups?: NamedGroups;
   /** Old blue refuses writes after a switchover. No describe shows that. */
@@ -72,7 +74,9 @@ export abstract class Database<Data extends Versioned = Versioned> implements Pl
   }
 
   get isIdle(): boolean {
-    return !this.upgradingTo && (this.status === 'available' || this.status === 'storage-optimization');
+    return (
+      !this.upgradingTo && !this.resizingTo && (this.status === 'available' || this.status === 'storage-optimization')
+    );
   }
 
   get liveReplicas(): Database[] {

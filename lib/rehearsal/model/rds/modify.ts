@@ -18,11 +18,14 @@ import { applyQueued, hasQueued, queueSettings } from './queued';
 import type { Rds } from './rds';
 import { liftReadOnly } from './read-only';
 import { startRename } from './renaming';
+import { checkNewClass, startResize } from './resize';
 import { startUpgrade } from './upgrade';
 import { isAurora } from './versions';
 
 interface Modify {
   EngineVersion?: string;
+  DBInstanceClass?: string;
+  DBClusterInstanceClass?: string;
   AllowMajorVersionUpgrade?: boolean;
   ApplyImmediately?: boolean;
   DeletionProtection?: boolean;
@@ -46,7 +49,6 @@ export function modifyOperations(rds: Rds): Record<string, Operation> {
           'The specified DB Instance is a member of a cluster. Modify the DB engine version for the DB Cluster using the ModifyDbCluster API',
         );
       }
-      checkClass(rds, instance.engine, instance.version, input.DBInstanceClass);
       const groups = {
         parameters: input.DBParameterGroupName?.toLowerCase(),
         options: input.OptionGroupName?.toLowerCase(),
@@ -60,6 +62,7 @@ export function modifyOperations(rds: Rds): Record<string, Operation> {
         throw invalidCombination('Deletion protection can be set only on the DB cluster, not on its instance.');
       modify(rds, instance, input, groups, (to, isMajor) => {
         checkClass(rds, instance.engine, to, nextClass);
+        if (rds.world.follows('upgrade-needs-old-class')) checkClass(rds, instance.engine, to, DBInstanceClass);
         return orderForInstance(rds, instance, to, isMajor);
       });
       changeAtOnce(instance, input);
@@ -114,7 +117,14 @@ function modify(rds: Rds, database: Database, input: Modify, named: NamedGroups,
     if (rds.world.follows('repeated-upgrade-is-refused')) throw invalidCombination('No modifications were requested');
     if (!rds.world.follows('repeated-upgrade-is-busy')) return;
   }
+  const wantedClass = input.DBInstanceClass ?? input.DBClusterInstanceClass;
+  if (wantedClass && wantedClass === database.resizingTo && database.status === 'available') {
+    if (rds.world.follows('repeated-upgrade-is-refused')) throw invalidCombination('No modifications were requested');
+    if (!rds.world.follows('repeated-upgrade-is-busy')) return;
+  }
   requireIdle(database);
+  const resizable = database instanceof Instance || database instanceof Cluster ? database : undefined;
+  if (wantedClass && resizable) checkNewClass(rds, resizable, wantedClass, input.ApplyImmediately === true);
   const queued = input.ApplyImmediately && !requested ? database.data.PendingModifiedValues?.EngineVersion : undefined;
   const to = requested || queued || database.version;
   const groups = queued && database.queuedGroups ? database.queuedGroups : named;
@@ -133,7 +143,9 @@ function modify(rds: Rds, database: Database, input: Modify, named: NamedGroups,
   if (!effects) {
     // Naming the current version withdraws a queued one.
     if (requested) database.setPendingVersion(undefined);
-    changeSettings(database, groups, input.ApplyImmediately === true && hasQueued(database));
+    const newClass = input.ApplyImmediately ? classToTake(database, input) : undefined;
+    if (newClass && resizable) startResize(rds, resizable, newClass, (instance) => restart(rds, instance));
+    changeSettings(database, groups, input.ApplyImmediately === true && !newClass && hasQueued(database));
   } else if (input.ApplyImmediately) {
     database.queuedGroups = undefined;
     startUpgrade(rds, database, { to, isMajor, groups, ...effects });
@@ -141,6 +153,12 @@ function modify(rds: Rds, database: Database, input: Modify, named: NamedGroups,
     database.queuedGroups = groups;
     database.setPendingVersion(to);
   }
+}
+
+/** An instance's new class is among its queued settings. A cluster shows none there. */
+function classToTake(database: Database, { DBClusterInstanceClass: wanted }: Modify): string | undefined {
+  if (database instanceof Instance) return database.data.PendingModifiedValues?.DBInstanceClass;
+  return database instanceof Cluster && wanted !== database.data.DBClusterInstanceClass ? wanted : undefined;
 }
 
 /** AWS documents that a major may replace a custom group with the new family's default, which therefore need not exist yet. */
@@ -197,14 +215,18 @@ function reboot(rds: Rds, database: Database): void {
   const activity = world.begin('reboot', database, 'reboot');
   for (const part of database.parts) {
     part.occupy('rebooting', REBOOT_SECONDS, () => {
-      if (!(part instanceof Instance)) return;
-      part.setParameterGroup(part.parameterGroup, statusOnceApplied(part, part.parameterGroup));
-      const { cluster, membership } = part;
-      if (cluster && membership)
-        membership.DBClusterParameterGroupStatus = statusOnceApplied(cluster, cluster.data.DBClusterParameterGroup);
-      liftReadOnly(rds, part);
-      part.emit('DB instance restarted', 'availability');
+      if (part instanceof Instance) restart(rds, part);
     });
   }
   world.after(REBOOT_SECONDS, () => world.end(activity, 'succeeded'));
+}
+
+/** Starting the engine puts its parameter groups in force. */
+export function restart(rds: Rds, instance: Instance): void {
+  instance.setParameterGroup(instance.parameterGroup, statusOnceApplied(instance, instance.parameterGroup));
+  const { cluster, membership } = instance;
+  if (cluster && membership)
+    membership.DBClusterParameterGroupStatus = statusOnceApplied(cluster, cluster.data.DBClusterParameterGroup);
+  liftReadOnly(rds, instance);
+  instance.emit('DB instance restarted', 'availability');
 }

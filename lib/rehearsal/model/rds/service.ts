@@ -6,6 +6,7 @@ import { deleteOperations } from './delete';
 import { catalogDescribes } from './describe-catalog';
 import { databaseDescribes } from './describe-databases';
 import { historyDescribes } from './describe-history';
+import { failoverOperations } from './failover';
 import { modifyOperations } from './modify';
 import { parameterGroupOperations } from './parameter-groups';
 import { proxyOperations } from './proxies';
@@ -58,6 +59,7 @@ export function rdsService(rds: Rds): Service {
       sdk.DescribeOptionGroups$,
       sdk.DescribeOrderableDBInstanceOptions$,
       sdk.DownloadDBLogFilePortion$,
+      sdk.FailoverDBCluster$,
       sdk.ListTagsForResource$,
       sdk.ModifyDBCluster$,
       sdk.ModifyDBClusterParameterGroup$,
@@ -83,6 +85,7 @@ export function rdsService(rds: Rds): Service {
       ...historyDescribes(rds),
       ...snapshotOperations(rds),
       ...modifyOperations(rds),
+      ...failoverOperations(rds),
       ...instanceRestores(rds),
       ...clusterRestores(rds),
       ...instanceCreations(rds),

@@ -19,6 +19,8 @@ export function usesLogicalReplication({ engine, version }: Member, targetVersio
 }
 
 export class Deployment implements Place {
+  /** The class that the create call named. */
+  targetClass?: string;
   readonly region: string;
   readonly account: string;
   readonly events: Event[] = [];

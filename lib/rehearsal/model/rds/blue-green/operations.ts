@@ -52,7 +52,7 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
         parameters: input.TargetDBParameterGroupName?.toLowerCase(),
         clusterParameters: input.TargetDBClusterParameterGroupName?.toLowerCase(),
       };
-      const { isMajor, lateFailure } = checkPrerequisites(rds, source, to, groups);
+      const { isMajor, lateFailure } = checkPrerequisites(rds, source, to, groups, input.TargetDBInstanceClass);
       const deployment = new Deployment(rds, {
         BlueGreenDeploymentIdentifier: `bgd-${world.nextId().slice(0, 16)}`,
         BlueGreenDeploymentName: name,
@@ -63,6 +63,7 @@ export function blueGreenOperations(rds: Rds): Record<string, Operation> {
         CreateTime: world.date,
         TagList: input.Tags ?? [],
       });
+      deployment.targetClass = input.TargetDBInstanceClass;
       deployments.push(deployment);
       provision(rds, deployment, source, { to, isMajor, groups }, lateFailure);
       return { BlueGreenDeployment: deployment.description };

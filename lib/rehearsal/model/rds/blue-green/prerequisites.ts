@@ -23,6 +23,7 @@ export function checkPrerequisites(
   source: Member,
   to: string,
   groups: NamedGroups,
+  targetClass?: string,
 ): { isMajor: boolean; lateFailure?: string } {
   const isMajor = to !== source.version && checkPath(rds, source, to, true);
   const unsupported = whyUnsupported(source);
@@ -38,11 +39,13 @@ export function checkPrerequisites(
   }
   if (source instanceof Instance && groups.clusterParameters)
     throw invalidCombination('TargetDBClusterParameterGroupName is valid only for a DB cluster.');
+  if (source instanceof Cluster && targetClass)
+    throw invalidCombination('TargetDBInstanceClass is valid only for a DB instance.');
   checkNamedGroups(rds, source, to, groups);
   for (const member of mirrored(source)) {
     requireIdle(member);
     if (!isInstance(member)) continue;
-    checkClass(rds, member.engine, to, member.data.DBInstanceClass);
+    checkClass(rds, member.engine, to, (member === source && targetClass) || member.data.DBInstanceClass);
     if (isMajor && member.engine === 'mysql' && isCustom(member.optionGroup))
       throw invalidCombination(
         'RDS Blue/Green Deployments only support default option groups for major version upgrades.',

@@ -115,6 +115,8 @@ function becomeAvailable(rds: Rds, deployment: Deployment, change: Change): void
     reportReplication(rds, green, deployment.isDegraded && green === deployment.green);
     if (!(green instanceof Instance && blue instanceof Instance)) continue;
     openEndpoint(rds, green, blue.data.Endpoint?.Port);
+    if (deployment.targetClass && (green === deployment.green || world.follows('green-class-covers-replicas')))
+      green.data.DBInstanceClass = deployment.targetClass;
     if (greenBusySeconds > 0) green.occupy('storage-optimization', greenBusySeconds, () => {});
   }
   for (const task of deployment.data.Tasks ?? []) task.Status = 'COMPLETED';
