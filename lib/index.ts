@@ -1,3 +1,4 @@
+export type { DatabaseAccess, DatabaseAccessProps, DatabaseConstructAccess } from './cdk/database-access';
 export type { DatabaseTask, DatabaseTaskProps } from './cdk/database-task';
 export { PostgresBootstrapTask, type PostgresBootstrapTaskProps } from './cdk/postgres-bootstrap';
 export type { RolloutTargets } from './cdk/private/targets';

@@ -29,6 +29,18 @@ export const configSchema = z.strictObject({
   taskFamilies: names,
   passableRoles: names,
   taskLogGroups: names,
+  databaseAccess: z
+    .record(
+      z.string(),
+      z.strictObject({
+        secretArn: z.string(),
+        subnets: z.array(z.string()),
+        securityGroups: z.array(z.string()),
+        assignPublicIp: z.boolean().optional(),
+        caCertificate: z.string().optional(),
+      }),
+    )
+    .optional(),
   allowTaskOverrides: z.boolean().optional(),
   trials: z.boolean().optional(),
   carryParameters: z.boolean().optional(),

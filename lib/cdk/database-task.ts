@@ -3,6 +3,7 @@ import { ContainerImage, FargateTaskDefinition, LogDrivers, Secret } from 'aws-c
 import { type ILogGroup, LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
+import { CLIENT_VARIABLES } from '../core/tasks/built-in-scripts';
 import { acknowledge } from './private/acknowledge';
 import { trustedCertificates } from './private/trusted-certificates';
 
@@ -11,13 +12,13 @@ export const CLIENTS = {
   postgres: {
     image: 'public.ecr.aws/docker/library/postgres:18-alpine',
     port: 5432,
-    variables: { host: 'PGHOST', port: 'PGPORT', user: 'PGUSER', password: 'PGPASSWORD' },
+    variables: CLIENT_VARIABLES.postgres,
     tls: { variable: 'PGSSLMODE', withHostName: 'verify-full', withoutHostName: 'verify-ca' },
   },
   mysql: {
     image: 'public.ecr.aws/docker/library/mysql:8.4',
     port: 3306,
-    variables: { host: 'MYSQL_HOST', port: 'MYSQL_TCP_PORT', user: 'MYSQL_USER', password: 'MYSQL_PWD' },
+    variables: CLIENT_VARIABLES.mysql,
     tls: { variable: 'MYSQL_SSL_MODE', withHostName: 'VERIFY_IDENTITY', withoutHostName: 'VERIFY_CA' },
   },
 };

@@ -20,6 +20,7 @@ import { type AssumableRole, type Settings, type Switches, switchesIn } from '..
 import { allowCheckingOnFleets } from '../features/fleet/permissions';
 import { TerraformGate } from '../features/terraform/graph';
 import { TrialDeletion } from '../features/trial/deletion-construct';
+import type { DatabaseAccessProps } from './database-access';
 import { acknowledge } from './private/acknowledge';
 import { checkRoles } from './private/assumable-roles';
 import type { FunctionSpec } from './private/function-spec';
@@ -28,6 +29,7 @@ import { Graph } from './private/graph';
 import { Monitoring } from './private/monitoring';
 import { addOutput } from './private/outputs';
 import { PLAN, simulateOwnPolicies } from './private/plan-permissions';
+import { addScriptTasks } from './private/script-tasks';
 import { consoleUrlOf, executionsOf } from './private/state-machine-names';
 import { checkPresets, checkStoredRequest, jsonWithTokens } from './private/stored-requests';
 import { tableStatements } from './private/table-permissions';
@@ -36,7 +38,7 @@ import { addWorkflowFunctions } from './private/workflow-functions';
 import { drawWorkflow } from './private/workflow-graph';
 import { type RolloutScheduleProps, Schedules } from './schedules';
 
-export interface RdsRolloutProps extends RolloutTargets, Switches {
+export interface RdsRolloutProps extends RolloutTargets, Switches, DatabaseAccessProps {
   /**
    * Stored requests, by name, so that an input can be as short as `{"preset": "prod"}`. They may hold tokens.
    * @default none
@@ -121,6 +123,8 @@ export class RdsRollout extends Construct {
     this.topic = this.#monitoring.topic;
 
     const switches = switchesIn(props);
+    const scripts = addScriptTasks(this, { databaseAccess: props.databaseAccess, logRetention });
+    const capabilities = { ...switches, scripts: scripts !== undefined || roles.length > 0 };
     const settings = Lazy.uncachedString({
       produce: () => {
         const { taskLogGroups, ...allowLists } = this.#targets.lists;
@@ -129,13 +133,15 @@ export class RdsRollout extends Construct {
           ...switches,
           roles,
           showTaskLogs: taskLogGroups.length > 0,
+          hasDatabaseAccess: scripts !== undefined,
           hasBoundary: props.permissionsBoundary !== undefined,
         };
         return jsonWithTokens(Stack.of(this), { ...known, presets });
       },
     });
     const handlers = addWorkflowFunctions(this, {
-      switches,
+      switches: capabilities,
+      scripts,
       roles,
       targets: this.#targets,
       table: this.table,
@@ -146,7 +152,7 @@ export class RdsRollout extends Construct {
       if (!handler) throw new Error(`The graph uses the function ${spec.code}, which is not among those switched on.`);
       return handler.function.currentVersion;
     };
-    const graph = new Graph(new Construct(this, 'States'), switches, versionOf);
+    const graph = new Graph(new Construct(this, 'States'), capabilities, versionOf);
     const start = drawWorkflow(graph, settings);
     this.stateMachine = new StateMachine(this, 'StateMachine', {
       comment: 'Upgrades RDS replicas, then their primary, then runs ECS tasks.',

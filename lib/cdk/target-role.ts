@@ -1,11 +1,14 @@
 import { Stack, Token } from 'aws-cdk-lib';
 import { AccountPrincipal, type IManagedPolicy, PrincipalWithConditions, Role } from 'aws-cdk-lib/aws-iam';
+import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import type { Switches } from '../core/settings';
+import type { DatabaseAccessProps } from './database-access';
 import { acknowledge } from './private/acknowledge';
 import { checkExternalId, ROLE_NAME, TRUSTED_ROLE } from './private/assumable-roles';
 import { functionsFor, simulateOwnPolicies } from './private/plan-permissions';
 import { allowInParts } from './private/role-policies';
+import { addScriptTasks } from './private/script-tasks';
 import { sessionStatements, sessionsOf } from './private/session-permissions';
 import { permissionScope, WHY_WILDCARDS } from './private/target-permissions';
 import { type RolloutTargets, Targets } from './private/targets';
@@ -13,7 +16,10 @@ import { type RolloutTargets, Targets } from './private/targets';
 /** The rest of the role's 10,240 inline characters is for what an app adds to it. */
 const INLINE_CHARACTERS = 9000;
 
-export interface RdsRolloutTargetRoleProps extends RolloutTargets, Omit<Switches, 'allowTaskOverrides'> {
+export interface RdsRolloutTargetRoleProps
+  extends RolloutTargets,
+    DatabaseAccessProps,
+    Omit<Switches, 'allowTaskOverrides'> {
   /** The account in which `RdsRollout` is deployed. */
   readonly trustedAccount: string;
   /**
@@ -45,7 +51,8 @@ export class RdsRolloutTargetRole extends Construct {
     if (!Token.isUnresolved(trustedAccount) && !/^\d{12}$/.test(trustedAccount)) {
       throw new Error(`trustedAccount is "${trustedAccount}". It must be a 12-digit account id.`);
     }
-    const functions = functionsFor({ allowTaskOverrides: false, ...props });
+    const scripts = addScriptTasks(this, { ...props, logRetention: RetentionDays.THREE_MONTHS, isForTargetRole: true });
+    const functions = functionsFor({ allowTaskOverrides: false, ...props, scripts: scripts !== undefined });
     const assumedBy = new PrincipalWithConditions(new AccountPrincipal(trustedAccount), {
       StringLike: { 'sts:RoleSessionName': [...new Set(functions.map(sessionsOf))] },
       ...(externalId && { StringEquals: { 'sts:ExternalId': externalId } }),
@@ -59,7 +66,11 @@ export class RdsRolloutTargetRole extends Construct {
     });
     this.role.addToPrincipalPolicy(simulateOwnPolicies(this.role));
     targets.atSynthesis((lists) =>
-      allowInParts(this.role, sessionStatements(permissionScope(Stack.of(this), lists), functions), INLINE_CHARACTERS),
+      allowInParts(
+        this.role,
+        sessionStatements(permissionScope(Stack.of(this), lists, scripts), functions),
+        INLINE_CHARACTERS,
+      ),
     );
     acknowledge(this.role, { 'AwsSolutions-IAM5': WHY_WILDCARDS });
   }

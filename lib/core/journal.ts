@@ -2,6 +2,7 @@ import type { BlueGreenPlan } from './databases/blue-green';
 import { type DatabaseKey, type GroupKind, labelOf } from './databases/database';
 import type { AbandonedVersion, BeforeUpgrade, RollbackRecord } from './rollback';
 import type { SentChange } from './sent-changes';
+import type { OwedScripts } from './tasks/built-in-scripts';
 import type { Launch } from './tasks/ledger';
 import { formatList } from './text';
 
@@ -71,6 +72,7 @@ export interface Journal {
   readonly pendingGroups: PendingGroups;
   readonly snapshot?: SnapshotRecord;
   readonly task?: Launch;
+  readonly owedScripts?: OwedScripts;
   readonly blueGreen?: BlueGreenRecord;
   /** What a rollback needs to know of each database's latest upgrade in place. */
   readonly beforeUpgrade?: Readonly<Record<DatabaseKey, BeforeUpgrade>>;

@@ -5,6 +5,7 @@ import type { CarriedGroup } from './databases/parameters';
 import type { RingResult } from './fleet-result';
 import type { MaintenanceAction, MaintenanceResult } from './maintenance';
 import type { RollbackResult } from './rollback';
+import type { SqlTaskName } from './tasks/sql-task-names';
 import type { Estimate } from './timing';
 import type { TrialResult } from './trial-result';
 import type { WayBack } from './way-back';
@@ -36,6 +37,10 @@ export interface TaskResult {
   status: 'waiting' | 'running' | 'succeeded' | 'skipped';
   /** Why it ran or was skipped. */
   why: string;
+  /** Present if it is a built-in script, and no task of the request. */
+  script?: SqlTaskName;
+  /** What the script says that it checked, and what not. */
+  coverage?: string[];
   taskArn?: string;
   /** Where its work containers log. A stream's name is the prefix, a slash and the task's id. */
   logs?: { region: string; group: string; streamPrefix?: string }[];

@@ -24,6 +24,7 @@ export const CHANGE_KINDS = [
   'rename',
   'mark',
   'launch-task',
+  'launch-check',
   'start-trees',
 ] as const;
 
@@ -68,8 +69,9 @@ export const findSent = ({ sent }: Sent, id: ChangeId): SentChange | undefined =
 export const openChanges = <Details = unknown>({ sent }: Sent, kind: ChangeKind): SentChange<Details>[] =>
   sent.filter((entry) => entry.isOpen && entry.kind === kind) as SentChange<Details>[];
 
+/** The launch of a check is recorded like a change, so that it is never sent twice, but it changes nothing. */
 export const hasChangesOf = ({ sent }: Sent, execution: string): boolean =>
-  sent.some((entry) => entry.execution === execution || entry.adoptedBy === execution);
+  sent.some((entry) => entry.kind !== 'launch-check' && [entry.execution, entry.adoptedBy].includes(execution));
 
 export const withoutSent = ({ sent }: Sent, id: ChangeId): SentChange[] => sent.filter((entry) => !isSame(entry, id));
 

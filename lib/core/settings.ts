@@ -102,6 +102,8 @@ export function switchesIn(given: Switches): Required<Switches> {
 export interface Settings extends AllowLists, AllowedTags, Switches {
   readonly roles: readonly AssumableRole[];
   readonly showTaskLogs: boolean;
+  /** Whether `databaseAccess` has any entry. The workflow finds each by its task definitions. */
+  readonly hasDatabaseAccess?: boolean;
   /** Whether the functions' roles have a permissions boundary, which a plan then checks. */
   readonly hasBoundary?: boolean;
 }

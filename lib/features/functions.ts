@@ -7,6 +7,7 @@ import { PARAMETERS } from './parameters/permissions';
 import { ROLLBACK } from './rollback/permissions';
 import { SNAPSHOT } from './snapshot/permissions';
 import { TASKS } from './tasks/permissions';
+import { SCRIPTS } from './tasks/scripts/permissions';
 import { TRIAL, TRIAL_DELETION } from './trial/permissions';
 
 /** The functions of every capability. A deployment, and a target role, get those that are switched on. */
@@ -20,5 +21,6 @@ export const CAPABILITY_FUNCTIONS: readonly FunctionSpec[] = [
   BLUE_GREEN,
   ROLLBACK,
   TASKS,
+  SCRIPTS,
   FLEET,
 ];

@@ -24,6 +24,8 @@ import { allowingMovingNames, planRollback } from './rollback/facts';
 import { findEarlierRollback } from './rollback/plan';
 import { planSnapshot, recordOriginal } from './snapshot/plan';
 import { planTasks } from './tasks/facts';
+import { findScripts } from './tasks/scripts/facts';
+import { planScripts } from './tasks/scripts/plan';
 import { allowingTrials } from './trial/facts';
 
 /** The planners that plan the change to the databases. */
@@ -35,7 +37,8 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: findGreen, needs: [findTree] },
   { planner: findUpgradePath, needs: [findGreen] },
   { planner: findParameterGroups, needs: [findUpgradePath] },
-  { planner: checkUpgrade, needs: [findParameterGroups] },
+  { planner: findScripts, needs: [findUpgradePath] },
+  { planner: checkUpgrade, needs: [findScripts, findParameterGroups] },
   { planner: planVerificationOfSwitchover, needs: [checkUpgrade] },
   { planner: planUnfinishedUpgrade, needs: [planVerificationOfSwitchover] },
   { planner: planInPlace, needs: [planUnfinishedUpgrade] },
@@ -54,7 +57,8 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: planDowntime, needs: [findUpgradePath] },
   { planner: warnOfEndOfSupport, needs: [findUpgradePath] },
   { planner: checkWindow, needs: [planTasks] },
-  { planner: checkReadiness, needs: [planTasks] },
+  { planner: planScripts, needs: [findScripts, planTasks] },
+  { planner: checkReadiness, needs: [planScripts, planTasks] },
 ];
 
 export const PLANNERS: readonly Planner[] = [

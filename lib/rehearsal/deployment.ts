@@ -47,6 +47,7 @@ export class Deployment {
       stackId: this.stackId,
       parameters,
       conditions: template.Conditions,
+      mappings: template.Mappings,
       ref: (logicalId) => this.#identify(logicalId).ref,
       attribute: (logicalId, name) => this.#identify(logicalId).attribute(name),
     };
@@ -73,6 +74,7 @@ export class Deployment {
   #identify(logicalId: string): ReturnType<typeof identify> {
     const { Type: type = '', Properties = {} } = this.#template.Resources[logicalId] ?? {};
     const key = namePropertyOf(type);
-    return identify({ logicalId, type, properties: { [key]: evaluate(Properties[key], this.#scope) } }, this.home);
+    const properties = { [key]: evaluate(Properties[key], this.#scope), Path: Properties.Path };
+    return identify({ logicalId, type, properties }, this.home);
   }
 }

@@ -9,7 +9,13 @@ import type { Step } from './step';
 import type { Work } from './work';
 
 /** The work that only finishes an upgrade which has happened. It goes on whatever becomes of the fleet. */
-const FINISHING_WORK: readonly string[] = ['groups', 'verify', 'timing', 'anotherPlan'] satisfies (keyof Work)[];
+const FINISHING_WORK: readonly string[] = [
+  'groups',
+  'scriptsAfterUpgrade',
+  'verify',
+  'timing',
+  'anotherPlan',
+] satisfies (keyof Work)[];
 
 /** The error to end with, if the fleet has ended or is stopping, and no new execution of it has adopted this tree. */
 export async function fleetEnding({ state, table, attempt }: Step<Requested>): Promise<RolloutError | undefined> {

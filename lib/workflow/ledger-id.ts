@@ -5,3 +5,7 @@ export function ledgerIdOf({ place, subject, request }: Discovered): string {
   const scope = request.ledgerScope ? `#${request.ledgerScope}` : '';
   return `${place.account}/${subject.named?.key ?? `${place.region}/no-database`}${scope}`;
 }
+
+/** Whether a plan needs the ledger: for the request's tasks, or for built-in scripts, which a target role may have. */
+export const mayLaunchTasks = ({ request, settings, place }: Discovered): boolean =>
+  Boolean(request.tasks?.length || settings.hasDatabaseAccess || place.roleArn);

@@ -11,6 +11,7 @@ import { type Draft, greenOf } from './planning/draft';
 import {
   changesAnything,
   type Disruption,
+  dueItems,
   nextDisruption,
   stepsOf,
   widestDisruption,
@@ -68,7 +69,9 @@ function scopeOf(draft: Draft): ApprovalScope {
   return {
     versions: path?.versionSteps.map(({ version }) => version) ?? [],
     databases: path ? [...upgradedOn(path), ...path.leftBehind.keys()] : [],
-    tasks: (progress.tasks ?? []).filter(({ status }) => status === 'waiting').map(({ name }) => name),
+    tasks: (progress.tasks ?? [])
+      .filter(({ status, script }) => status === 'waiting' && !script)
+      .map(({ name }) => name),
     maintenance: workItems(draft.plan).flatMap(({ name, steps, disrupts }) =>
       // Any reader will do for a failover.
       name === 'maintenance'
@@ -117,7 +120,8 @@ export function decidePause({ request, draft, timings, lastDisruptionAt, now, ..
   const disruption = nextDisruption(draft.plan);
   const approval = isWithin(scope, pauses.approvalScope) ? before.approval : undefined;
 
-  if (!approval && changesAnything(draft.plan) && needsApproval(request, disruption)) {
+  const mayComeFirst = dueItems(draft.plan).every(({ needsNoApproval }) => needsNoApproval);
+  if (!approval && !mayComeFirst && changesAnything(draft.plan) && needsApproval(request, disruption)) {
     const plan = planWithin(stepsOf(draft.plan), APPROVAL_PLAN_MAX_BYTES);
     const pause: Pause = { for: 'approval', plan, timeoutSeconds: approvalTimeout(request) / SECOND };
     const wait = {

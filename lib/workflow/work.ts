@@ -10,12 +10,15 @@ import type { ParameterGroupsWork } from '../features/parameters/plan';
 import type { RollbackWork } from '../features/rollback/plan';
 import type { SnapshotWork } from '../features/snapshot/plan';
 import type { TasksWork } from '../features/tasks/decisions';
+import type { ScriptsWork } from '../features/tasks/scripts/runs';
 import type { CopyWork } from '../features/trial/decisions';
 
 /** One entry for each part of the graph that has something to do. The Choice before that part asks for the entry. */
 export interface Work {
   /** A trial's copy, which is made before any lock is taken. */
   readonly copy?: CopyWork;
+  /** The checks of production that come before that copy. */
+  readonly scriptsBeforeTrial?: ScriptsWork;
 
   // Found in the journal when the lock is taken, and followed to its end before anything is planned.
   readonly earlierUpgrades?: EarlierUpgrades;
@@ -34,6 +37,7 @@ export interface Work {
   readonly window?: { opensAt: string; outageAt?: string };
 
   // The items of a plan, which are done in the order of `WORK_ORDER`.
+  readonly scriptsBeforeUpgrade?: ScriptsWork;
   readonly tasksBeforeUpgrade?: TasksWork;
   readonly parameterGroups?: ParameterGroupsWork;
   readonly maintenance?: MaintenanceWork;
@@ -41,8 +45,11 @@ export interface Work {
   readonly replicas?: UpgradesWork;
   readonly primary?: UpgradesWork;
   readonly groups?: GroupsWork;
+  readonly scriptsAfterUpgrade?: ScriptsWork;
   readonly green?: GreenWork;
+  readonly scriptsOnGreen?: ScriptsWork;
   readonly tasksOnGreen?: TasksWork;
+  readonly scriptsBeforeSwitchover?: ScriptsWork;
   readonly switchover?: SwitchoverWork;
   readonly prepareRollback?: RollbackWork;
   readonly rollback?: RollbackWork;
@@ -65,6 +72,7 @@ export type WorkName = Exclude<keyof Work, 'anotherPlan'>;
 
 /** The plan is sorted by this list and the graph is drawn from it, so the two cannot disagree. */
 export const WORK_ORDER = [
+  'scriptsBeforeUpgrade',
   'tasksBeforeUpgrade',
   'parameterGroups',
   'maintenance',
@@ -72,8 +80,11 @@ export const WORK_ORDER = [
   'replicas',
   'primary',
   'groups',
+  'scriptsAfterUpgrade',
   'green',
+  'scriptsOnGreen',
   'tasksOnGreen',
+  'scriptsBeforeSwitchover',
   'switchover',
   'prepareRollback',
   'rollback',

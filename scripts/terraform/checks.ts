@@ -1,6 +1,8 @@
 // Turns the schemas of the config and the request into HCL that lists what is wrong with a setting.
+
 import * as z from 'zod';
 import { configSchema } from '../../lib/cdk/config';
+import { ACCESS_FORMS, ACCESS_LIMITS } from '../../lib/cdk/private/access-entries';
 import { ALLOW_LIST_FORMS, TAG_FORMS } from '../../lib/cdk/private/allow-lists';
 import { EXTERNAL_ID, ROLE_ARN, ROLE_NAME, TRUSTED_ROLE } from '../../lib/cdk/private/assumable-roles';
 import { CRON_FIELDS } from '../../lib/cdk/private/cron';
@@ -49,11 +51,20 @@ function cronSchema(): z.ZodString {
 
 /** The config, with the rules that the constructs check for themselves. */
 function settingsSchema(): z.ZodObject {
-  const { schedules, targetRole } = configSchema.shape;
+  const { databaseAccess, schedules, targetRole } = configSchema.shape;
   const request = requestSchema.omit({ schedule: true }).meta({ isRequest: true });
   return configSchema.extend({
     ...Object.fromEntries(Object.entries(ALLOW_LIST_FORMS).map(([list, form]) => [list, z.array(ofForm(form))])),
     databaseTags: z.record(ofForm(TAG_FORMS.key), ofForm(TAG_FORMS.value)),
+    databaseAccess: z.record(
+      ofForm(ACCESS_FORMS.identifier),
+      databaseAccess.unwrap().valueType.extend({
+        secretArn: ofForm(ACCESS_FORMS.secretArn),
+        subnets: z.array(ofForm(ACCESS_FORMS.subnet)).min(1).max(ACCESS_LIMITS.subnets),
+        securityGroups: z.array(ofForm(ACCESS_FORMS.securityGroup)).min(1).max(ACCESS_LIMITS.securityGroups),
+        caCertificate: ofForm(ACCESS_FORMS.caCertificate).max(ACCESS_LIMITS.certificateLength).optional(),
+      }),
+    ),
     roles: z.array(z.strictObject({ roleArn: ofForm(ROLE_ARN), externalId: ofForm(EXTERNAL_ID).optional() })),
     presets: z.record(requestSchema.shape.preset.unwrap(), request.omit({ preset: true }).meta({ isRequest: true })),
     schedules: z.record(

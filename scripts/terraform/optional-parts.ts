@@ -75,7 +75,8 @@ export function findOptionalParts(samples: Record<string, Sample>): ConditionsFo
   const optional = Object.keys(samples).filter((name) => samples[name]?.isSet);
   const switches = optional.filter((name) => samples[name]?.isSwitch);
   const complete = without([]).parts;
-  const needed = [...optional.map((name) => [name]), ...ALTERNATIVES].map(without);
+  const alternatives = ALTERNATIVES.filter((names) => names.every((name) => name in samples));
+  const needed = [...optional.map((name) => [name]), ...alternatives].map(without);
   const withNoSwitch = without(switches).parts;
   without(optional);
 

@@ -1,6 +1,8 @@
 // A sample value for each setting, and the HCL that takes its place wherever it turns up in the synthesized template.
 // That HCL reads `settings`, which holds the deployment module's variables.
+
 import { type AppConfig, SWITCHES, WORKFLOW_KEYS } from '../../lib/cdk/config';
+import { NO_CERTIFICATE } from '../../lib/cdk/private/script-tasks';
 import { type Code, snakeCase } from './hcl';
 
 export interface Substitution {
@@ -105,7 +107,34 @@ const HAS_BOUNDARY = 'settings.permissions_boundary_arn != null';
 const TAGS = { 'sample-tag': 'sample-value' };
 const EACH_TAG = 'for tag, wanted in settings.database_tags';
 
+const ACCESS = {
+  secretArn: `arn:aws:secretsmanager:us-east-1:${ACCOUNT}:secret:sample-abcdef`,
+  subnets: ['subnet-sample'],
+  securityGroups: ['sg-sample'],
+  assignPublicIp: true,
+  caCertificate: '-----BEGIN CERTIFICATE----- sample',
+};
+const EACH_ACCESS = 'for identifier, access in settings.database_access';
+const HAS_ACCESS = 'length(settings.database_access) > 0';
+
+const DATABASE_ACCESS: Sample = {
+  config: { databaseAccess: { sampleaccess: ACCESS } },
+  isSet: HAS_ACCESS,
+  substitutions: [
+    flagInJson('hasDatabaseAccess', HAS_ACCESS),
+    { sample: 'sampleaccess', value: 'identifier', each: EACH_ACCESS },
+    ...[
+      { sample: ACCESS.secretArn, value: 'access.secret_arn' },
+      { sample: ACCESS.subnets.join(), value: 'join(",", access.subnets)' },
+      { sample: ACCESS.securityGroups.join(), value: 'join(",", access.security_groups)' },
+      { sample: 'ENABLED', value: 'try(access.assign_public_ip, null) == true ? "ENABLED" : "DISABLED"' },
+      { sample: ACCESS.caCertificate, value: `coalesce(try(access.ca_certificate, null), "${NO_CERTIFICATE}")` },
+    ].map((substitution) => ({ ...substitution, within: EACH_ACCESS })),
+  ],
+};
+
 const FOR_BOTH: Record<string, Sample> = {
+  databaseAccess: DATABASE_ACCESS,
   ...databaseSamples(),
   databaseTags: {
     config: { databaseTags: TAGS },
@@ -217,6 +246,7 @@ export const TARGET_ROLE_SAMPLES: Record<string, Sample> = {
 
 /** Settings of which any one is enough for some of the permissions. */
 export const ALTERNATIVES = [
+  ['databaseAccess', 'roles'],
   ['databases', 'databaseTags'],
   ['databases', 'databaseArns', 'databaseTags'],
 ];

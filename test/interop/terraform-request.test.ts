@@ -62,6 +62,8 @@ const forEachTree = {
   replicasAtOnce: 2,
   snapshot: false,
   accept: ['replica-loss'],
+  scripts: ['precheck', 'update-extensions'],
+  excusedQueries: ['-9223372036854775808'],
   maxReplicaLagSeconds: 0,
   replicaLagTimeoutMinutes: 5,
   upgradeTimeoutMinutes: 90,

@@ -1,4 +1,6 @@
 // How a capability says what its Lambda function may do.
+
+import type { Effect } from 'aws-cdk-lib/aws-iam';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Switches } from '../../core/settings';
@@ -8,6 +10,8 @@ import type { TablePermissions } from './table-permissions';
 
 /** A statement. One that an empty allow-list leaves without a resource is dropped. */
 export interface OnResources {
+  /** The default is to allow. */
+  effect?: Effect;
   actions: string[];
   resources: string[];
   conditions?: Record<string, unknown>;
@@ -19,8 +23,24 @@ export interface OnDatabases {
   types: ('db' | 'cluster' | 'global-cluster')[];
 }
 
+/** The switches, and what follows from other settings. */
+export interface Capabilities extends Switches {
+  /** There is `databaseAccess`, or a role that may have it. */
+  readonly scripts?: boolean;
+}
+
+/** What `databaseAccess` has deployed. */
+export interface ScriptResources {
+  clusterArn: string;
+  /** Every stream of the scripts' log group. */
+  logsArn: string;
+  familyArns: string[];
+  roleArns: string[];
+}
+
 export interface PermissionScope {
   lists: TargetScope;
+  scripts?: ScriptResources;
   /** Whether the allow-lists allow any database, by name or by tags. */
   hasDatabases: boolean;
   /** The condition that a resource has `databaseTags`. Absent if there are none. */
@@ -45,7 +65,7 @@ export interface FunctionSpec<Steps = unknown> {
   /** The file in `lambdas/`, without its ending. */
   code: string;
   /** The setting without which there is no such function. */
-  switch?: keyof Switches;
+  switch?: keyof Capabilities;
   table?: TablePermissions;
   reads?: TargetPermissions;
   changes?: TargetPermissions;

@@ -12,10 +12,9 @@ import {
   WaitTime,
 } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
-import type { Switches } from '../../core/settings';
 import type { Locked } from '../../workflow/state';
 import type { WorkName } from '../../workflow/work';
-import type { FunctionSpec } from './function-spec';
+import type { Capabilities, FunctionSpec } from './function-spec';
 import { handlerTask } from './handler-task';
 
 /** A CDK chain that knows the state which it needs and the state which it leaves, so that a wrong order does not compile. */
@@ -47,7 +46,7 @@ export interface PollNames {
 export class Graph {
   constructor(
     readonly scope: Construct,
-    readonly settings: Switches,
+    readonly settings: Capabilities,
     readonly functionFor: (spec: FunctionSpec) => IFunction,
   ) {}
 

@@ -1,8 +1,7 @@
 import { type IRole, PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import type { Switches } from '../../core/settings';
 import { CAPABILITY_FUNCTIONS } from '../../features/functions';
 import type { SharedSteps } from '../../workflow/steps/steps';
-import { anywhere, DESCRIBE_DATABASES, type FunctionSpec, READ_LAG } from './function-spec';
+import { anywhere, type Capabilities, DESCRIBE_DATABASES, type FunctionSpec, READ_LAG } from './function-spec';
 import { executionsOf } from './state-machine-names';
 
 /** The function for the steps that every rollout has. It can change no database and launch no task. */
@@ -47,6 +46,6 @@ export const simulateOwnPolicies = ({ roleArn }: IRole): PolicyStatement =>
   new PolicyStatement({ actions: ['iam:SimulatePrincipalPolicy'], resources: [roleArn] });
 
 /** The workflow's functions for some switches. */
-export function functionsFor(switches: Switches): FunctionSpec[] {
+export function functionsFor(switches: Capabilities): FunctionSpec[] {
   return [PLAN, ...CAPABILITY_FUNCTIONS.filter((spec) => !spec.switch || switches[spec.switch])];
 }

@@ -20,6 +20,7 @@ const SAMPLES: Record<string, string> = {
   roleArn: 'arn:aws:iam::000000000000:role/token',
   weekly: 'sun:00:00-sun:01:00',
   timeZone: 'UTC',
+  excusedQueries: '1',
 };
 
 function withSamples(value: unknown, field = ''): unknown {

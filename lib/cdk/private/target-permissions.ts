@@ -1,13 +1,20 @@
 import { type Stack, Token } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { arnIn, resourcesFor, type TargetScope } from './allow-lists';
-import type { FunctionSpec, OnDatabases, OnResources, PermissionScope, TargetPermissions } from './function-spec';
+import type {
+  FunctionSpec,
+  OnDatabases,
+  OnResources,
+  PermissionScope,
+  ScriptResources,
+  TargetPermissions,
+} from './function-spec';
 
 export const WHY_WILDCARDS =
   'Describing calls filter by name or take no resource. Changes are held to the allow-lists, whose names hold in ' +
   'every region and revision, and to the groups and rollout-* snapshots that those calls name.';
 
-export function permissionScope(stack: Stack, lists: TargetScope): PermissionScope {
+export function permissionScope(stack: Stack, lists: TargetScope, scripts?: ScriptResources): PermissionScope {
   const tags = Object.entries(lists.databaseTags).map(([key, value]) => [`aws:ResourceTag/${key}`, value]);
   const arns = lists.databases.filter((entry) => entry.startsWith('arn:'));
   // Names and tags hold in the role's own account. So may a token, whose value is not known yet.
@@ -16,6 +23,7 @@ export function permissionScope(stack: Stack, lists: TargetScope): PermissionSco
   const hasDatabases = lists.databases.length + tags.length > 0;
   return {
     lists,
+    scripts,
     hasDatabases,
     hasAllowedTags: tags.length > 0 ? { StringEquals: Object.fromEntries(tags) } : undefined,
     arn: (service, resource, account) => arnIn(stack, service, resource, account),

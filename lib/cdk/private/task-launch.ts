@@ -2,6 +2,7 @@ import {
   CfnSecurityGroupIngress,
   Connections,
   type ISecurityGroup,
+  type IVpc,
   SecurityGroup,
   type SubnetSelection,
 } from 'aws-cdk-lib/aws-ec2';
@@ -58,17 +59,27 @@ export class TaskLaunch extends Construct {
 
   #securityGroups({ vpc }: ICluster): ISecurityGroup[] {
     if (this.connections.securityGroups.length > 0) return this.connections.securityGroups;
-    const group = new SecurityGroup(this, 'SecurityGroup', { vpc, description: 'Tasks of an rds-rollout run' });
+    const group = groupThatReaches(this, vpc, this.props.database, 'Tasks of an rds-rollout run');
     this.connections.addSecurityGroup(group);
-    // The rules are made here and not under the database, so that the run can wait for them and for no other.
-    const { securityGroups = [], defaultPort } = this.props.database?.connections ?? {};
-    for (const [index, { securityGroupId }] of securityGroups.entries()) {
-      new CfnSecurityGroupIngress(this, `ToDatabase${index + 1}`, {
-        ...defaultPort?.toRuleJson(),
-        groupId: securityGroupId,
-        sourceSecurityGroupId: group.securityGroupId,
-      });
-    }
     return [group];
   }
+}
+
+/** A new security group that a database lets in. The rules are made in `scope`, which can then be waited for alone. */
+export function groupThatReaches(
+  scope: Construct,
+  vpc: IVpc,
+  database: IDatabase | undefined,
+  description: string,
+): ISecurityGroup {
+  const group = new SecurityGroup(scope, 'SecurityGroup', { vpc, description });
+  const { securityGroups = [], defaultPort } = database?.connections ?? {};
+  for (const [index, { securityGroupId }] of securityGroups.entries()) {
+    new CfnSecurityGroupIngress(scope, `ToDatabase${index + 1}`, {
+      ...defaultPort?.toRuleJson(),
+      groupId: securityGroupId,
+      sourceSecurityGroupId: group.securityGroupId,
+    });
+  }
+  return group;
 }

@@ -3,8 +3,8 @@ import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import type { AssumableRole, Switches } from '../../core/settings';
-import type { FunctionSpec } from './function-spec';
+import type { AssumableRole } from '../../core/settings';
+import type { Capabilities, FunctionSpec, ScriptResources } from './function-spec';
 import { HandlerFunction } from './handler-function';
 import { functionsFor, PLAN } from './plan-permissions';
 import { allowInParts } from './role-policies';
@@ -17,7 +17,8 @@ import type { Targets } from './targets';
 const INLINE_LIST_CHARACTERS = 6000;
 
 export interface WorkflowFunctionsProps {
-  readonly switches: Switches;
+  readonly switches: Capabilities;
+  readonly scripts?: ScriptResources;
   readonly roles: readonly AssumableRole[];
   readonly targets: Targets;
   readonly table: ITable;
@@ -27,7 +28,7 @@ export interface WorkflowFunctionsProps {
 /** One function, with a role of its own, for each set of permissions that the deployment's capabilities need. */
 export function addWorkflowFunctions(
   scope: Construct,
-  { switches, roles, targets, table, logRetention }: WorkflowFunctionsProps,
+  { switches, scripts, roles, targets, table, logRetention }: WorkflowFunctionsProps,
 ): Map<FunctionSpec, HandlerFunction> {
   const specs = functionsFor(switches);
   return new Map(
@@ -47,7 +48,7 @@ export function addWorkflowFunctions(
         conditions: { StringLike: { 'sts:RoleSessionName': sessionsOf(spec) } },
       });
       targets.atSynthesis((lists) => {
-        const allowed = permissionScope(Stack.of(scope), lists);
+        const allowed = permissionScope(Stack.of(scope), lists, scripts);
         const statements = statementsFor(
           allowed,
           grantsIn(allowed, [reads, ...planReads, ...permissionsOf(spec, specs)]),

@@ -8,6 +8,7 @@ import { createParameterGroups } from '../../features/parameters/graph';
 import { finishEarlierRollback, moveNames, prepareRollback } from '../../features/rollback/graph';
 import { takeSnapshot } from '../../features/snapshot/graph';
 import { runTasks, runTasksBeforeUpgrade, runTasksOnGreen } from '../../features/tasks/graph';
+import { runScripts } from '../../features/tasks/scripts/graph';
 import { makeTrialCopy } from '../../features/trial/graph';
 import type { Locked } from '../../workflow/state';
 import { type OrderedWork, WORK_ORDER } from '../../workflow/work';
@@ -27,7 +28,7 @@ export function drawWorkflow(graph: Graph, settings: string): IChainable {
     .next(graph.poll(PLAN, 'discover', { title: 'Discover database', done: 'Search over?', wait: 'Wait for database' }))
     .next(graph.leaveIf('Database missing?', isSkipped, finish))
     .next(graph.leaveIf('Dry run?', askedFor('dryRun'), graph.step(PLAN, 'planOnly', 'Plan only')))
-    .next(makeTrialCopy(graph, finish))
+    .next(makeTrialCopy(graph, finish, () => runScripts(graph, 'scriptsBeforeTrial')))
     .next(takeLock)
     .next(finishEarlierRollback(graph))
     .next(followEarlierUpgrades(graph))
@@ -43,6 +44,7 @@ export function drawWorkflow(graph: Graph, settings: string): IChainable {
 function doPlannedWork(graph: Graph): Piece<Locked> {
   const pause = pauseIfNeeded(graph);
   const pieces: Record<OrderedWork, Piece<Locked> | undefined> = {
+    scriptsBeforeUpgrade: runScripts(graph, 'scriptsBeforeUpgrade'),
     tasksBeforeUpgrade: runTasksBeforeUpgrade(graph),
     parameterGroups: createParameterGroups(graph),
     maintenance: maintain(graph),
@@ -50,8 +52,11 @@ function doPlannedWork(graph: Graph): Piece<Locked> {
     replicas: upgradeReplicas(graph),
     primary: upgradePrimary(graph),
     groups: applyGroups(graph),
+    scriptsAfterUpgrade: runScripts(graph, 'scriptsAfterUpgrade'),
     green: createGreen(graph),
+    scriptsOnGreen: graph.settings.blueGreen ? runScripts(graph, 'scriptsOnGreen') : undefined,
     tasksOnGreen: graph.settings.blueGreen ? runTasksOnGreen(graph) : undefined,
+    scriptsBeforeSwitchover: graph.settings.blueGreen ? runScripts(graph, 'scriptsBeforeSwitchover') : undefined,
     switchover: switchOver(graph),
     prepareRollback: prepareRollback(graph),
     rollback: moveNames(graph),

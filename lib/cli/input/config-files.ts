@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Synthesizer from '../../../bin/synthesize';
+import { parseArn } from '../../core/arn';
 import { isRecord } from '../../core/digest';
 import { formatList } from '../../core/text';
 import { readJsonFile } from '../../files/json-file';
@@ -34,9 +35,12 @@ export function readDeployment(files: readonly string[] = []): StageOptions {
     );
   }
   const { account, region, stackName } = workflow.config;
-  const targetRoles = stacks.flatMap(({ template, config }) =>
-    config.targetRole ? [{ template, account: config.account, roleName: config.targetRole.roleName }] : [],
-  );
+  const targetRoles = stacks.flatMap(({ template, config }) => {
+    // A stack with databaseAccess is deployed beside its secrets.
+    const secret = parseArn(Object.values(config.databaseAccess ?? {})[0]?.secretArn ?? '');
+    const place = { account: config.account ?? secret?.account, region: config.region ?? secret?.region };
+    return config.targetRole ? [{ template, ...place, roleName: config.targetRole.roleName }] : [];
+  });
   const notes = stacks
     .filter(({ config }) => config.permissionsBoundaryArn)
     .map(({ file }) => `The permissions boundary in ${file} is not checked, because only AWS has its text.`);

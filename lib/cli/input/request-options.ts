@@ -13,6 +13,8 @@ export interface RequestOptions extends RequestSource, WindowFlags {
   readonly applyPending?: readonly string[];
   readonly strategy?: string;
   readonly accept?: readonly string[];
+  readonly scripts?: readonly string[];
+  readonly excuseQuery?: readonly string[];
   readonly lockTimeout?: number;
   readonly maxSlotLag?: number;
   readonly greenLead?: number;
@@ -41,6 +43,8 @@ export async function optionalRequest(options: RequestOptions, reading?: ReadOpt
     applyPending: options.applyPending?.flatMap((list) => list.split(',').map((word) => word.trim())),
     strategy: options.strategy,
     accept: options.accept,
+    scripts: options.scripts,
+    excusedQueries: options.excuseQuery,
     lockTimeoutMinutes: options.lockTimeout,
     maxSlotLagMebibytes: options.maxSlotLag,
     window: windowFrom(options),

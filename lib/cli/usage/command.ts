@@ -84,6 +84,10 @@ export function withRequestFlags<Args extends unknown[], Flags extends OptionVal
     .option('--apply-pending <what>', 'parameters, os, hardware or certificate (repeatable)', collect)
     .option('--strategy <name>', 'in-place or blue-green', filled)
     .option('--accept <hazard>', 'consent to a hazard, such as logical-replication (repeatable)', collect)
+    .option('--scripts <names>', 'the built-in scripts to run, with commas, or none', (names) =>
+      filled(names) === 'none' ? [] : names.split(',').map(filled),
+    )
+    .option('--excuse-query <id>', 'a statement that check-queries may find broken (repeatable)', collect)
     .option(
       '--lock-timeout <minutes>',
       "how long to wait for another rollout's lock",

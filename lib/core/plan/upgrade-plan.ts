@@ -5,6 +5,7 @@ import type { Finding } from '../errors';
 import type { Unverified } from '../journal';
 import { accepts } from '../request/defaults';
 import type { RolloutRequest } from '../request/schema';
+import type { BuiltInScripts } from '../tasks/built-in-scripts';
 import { runsScript } from '../tasks/recognize-script';
 import { formatList } from '../text';
 import { afterwards, beforeStart, type Warning } from '../warnings';
@@ -52,6 +53,7 @@ export function* adviceOn(
   { request, tree, upgradePath, homeRegion }: Pick<CheckContext, 'request' | 'tree' | 'upgradePath' | 'homeRegion'>,
   firstSeenVersion: string | undefined,
   unverified?: Unverified,
+  scripts?: BuiltInScripts,
 ): Generator<Warning> {
   const primary = primaryOf(tree);
   const label = labelOf(tree.named.key, homeRegion);
@@ -65,7 +67,7 @@ export function* adviceOn(
   const isMajor =
     (unverified?.isMajor && unverified.health) ||
     !isSameMajor(primary.engine, firstSeenVersion ?? primary.version, upgradePath.target ?? primary.version);
-  if (primary.engine.includes('postgres') && isMajor) yield* afterPostgresMajor(request);
+  if (primary.engine.includes('postgres') && isMajor) yield* afterPostgresMajor(request, scripts);
   if (upgradePath.versionSteps.length === 0) return;
   if (upgradePath.versionSteps.some((versionStep) => versionStep.stopsWrites))
     yield afterwards(`Let writes to ${label} resume only once its replica clusters show no lag.`);
@@ -79,17 +81,13 @@ export function* adviceOn(
   }
 }
 
-/** A PostgreSQL major leaves the statistics and the extensions to the user, unless a task sees to them. */
-function* afterPostgresMajor({ tasks = [], strategy }: RolloutRequest): Generator<Warning> {
-  if (!tasks.some((task) => runsScript(task, 'analyze'))) {
-    // Blue/green has a warning of its own, since green can be analyzed before it serves.
-    if (strategy !== 'blue-green')
-      yield beforeStart(
-        'A PostgreSQL major can lose the statistics, and queries are then slow until ANALYZE has run. The ready-made task analyze does that.',
-      );
+/** A PostgreSQL major leaves the statistics and the extensions to the user, unless a script or a task sees to them. */
+function* afterPostgresMajor({ tasks = [] }: RolloutRequest, scripts: BuiltInScripts | undefined): Generator<Warning> {
+  const isRun = (script: 'analyze' | 'update-extensions'): boolean =>
+    Boolean(scripts?.own.includes(script) || scripts?.byTask[script]) || tasks.some((task) => runsScript(task, script));
+  if (!isRun('analyze'))
     yield afterwards('Run ANALYZE in every database, since a PostgreSQL major can lose the statistics.');
-  }
-  if (!tasks.some((task) => runsScript(task, 'update-extensions')))
+  if (!isRun('update-extensions'))
     yield afterwards('A PostgreSQL major leaves extensions on their old versions. Update them with ALTER EXTENSION.');
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { REGION_CODE } from '../arn';
 import { LIMITS } from '../limits';
+import { QUERY_ID, SQL_TASK_NAMES } from '../tasks/sql-task-names';
 import { WEEK_MINUTES } from '../window';
 import { flag, minutes, securityGroups, taskName, text, wholeNumber } from './field-schemas';
 import { ecsSchema, taskSchema } from './task-schema';
@@ -113,6 +114,17 @@ const treeRequestSchema = z.strictObject({
   snapshot: flag
     .optional()
     .describe('Whether to take a snapshot first. Default: before a major, and whenever backups are off.'),
+  scripts: z
+    .array(z.enum(SQL_TASK_NAMES))
+    .optional()
+    .describe(
+      'The built-in scripts that a major runs, with `databaseAccess`. `"update-extensions"` may be added, and `[]` runs none. Default: `["precheck", "analyze", "check-queries"]`.',
+    ),
+  excusedQueries: z
+    .array(text(QUERY_ID, 'the id of a statement, as a string in quotes'))
+    .max(100)
+    .optional()
+    .describe('Up to 100 ids, as strings, of statements that `check-queries` may find broken.'),
   accept: z
     .array(z.enum(HAZARDS))
     .optional()

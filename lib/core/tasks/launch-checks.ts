@@ -1,6 +1,7 @@
 import type { Finding } from '../errors';
 import { isAllowed, type Settings } from '../settings';
 import { formatList } from '../text';
+import { isScriptDefinition, SCRIPT_FAMILY_PREFIX, SCRIPT_ROLE_PATH } from './built-in-scripts';
 import {
   type ContainerOverrides,
   familyOfTask,
@@ -40,6 +41,16 @@ export function* taskFindings(
   settings: Settings,
 ): Generator<Finding> {
   const task = `Task ${spec.name} (${revisionOf(definition.arn)})`;
+  if (
+    isScriptDefinition(definition.arn) ||
+    definition.roleArns.some((arn) => arn.includes(`:role${SCRIPT_ROLE_PATH}`))
+  ) {
+    yield {
+      problem: `${task} has the family or the role of a built-in script. Those hold a master password, so only the workflow launches them.`,
+      fix: `Choose built-in scripts with the field scripts. Give a task of your own its own roles, and a family that does not begin with ${SCRIPT_FAMILY_PREFIX}.`,
+    };
+    return;
+  }
   if (!definition.isActive) yield { problem: `${task} is deregistered.`, fix: 'Name an active revision.' };
   yield* containerFindings(task, spec, definition, settings);
   yield* networkFindings(task, spec, definition);

@@ -1,11 +1,13 @@
 import type { TaskRequest } from '../request/schema';
+import type { SqlTaskName } from './sql-task-names';
 import { familyOfTask } from './task-spec';
 
-/** Whether a task runs a ready-made script after the upgrade, going by the end of its name or of its family. */
-export function runsScript(
-  { name, taskDefinition, when }: TaskRequest,
-  script: 'analyze' | 'update-extensions',
-): boolean {
+/** Whether a task's name or family ends in the name of a ready-made script. */
+export function isNamedAfter({ name, taskDefinition }: TaskRequest, script: SqlTaskName): boolean {
   const isNamedSo = (text: string): boolean => `-${text.toLowerCase().replaceAll('_', '-')}`.endsWith(`-${script}`);
-  return when !== 'before-upgrade' && [name, familyOfTask(taskDefinition)].some(isNamedSo);
+  return [name, familyOfTask(taskDefinition)].some(isNamedSo);
 }
+
+/** Whether a task runs a ready-made script after the upgrade, going by its names. */
+export const runsScript = (task: TaskRequest, script: 'analyze' | 'update-extensions'): boolean =>
+  task.when !== 'before-upgrade' && isNamedAfter(task, script);

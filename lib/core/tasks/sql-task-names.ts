@@ -12,6 +12,8 @@ export const SQL_TASKS_OF: Record<SqlDialect, readonly SqlTaskName[]> = {
 };
 
 /** An id of pg_stat_statements. It is kept as text, since a number would lose digits. */
-export const isQueryId = (id: string): boolean => typeof id === 'string' && /^-?\d{1,19}$/.test(id);
+export const QUERY_ID = /^-?\d{1,19}$/;
+
+export const isQueryId = (id: string): boolean => typeof id === 'string' && QUERY_ID.test(id);
 
 export const dialectOf = (engine: SqlEngine): SqlDialect => (engine.includes('postgres') ? 'postgres' : 'mysql');

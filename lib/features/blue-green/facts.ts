@@ -92,7 +92,7 @@ export async function planGreen(draft: Draft, context: PlanContext): Promise<Par
   return {
     ...own,
     findings: [...findings, ...(own.findings ?? [])],
-    warnings: [...switchoverWarnings(plan, tree, request), ...(own.warnings ?? [])],
+    warnings: [...switchoverWarnings(plan, tree, request, draft.scripts), ...(own.warnings ?? [])],
   };
 }
 

@@ -1,20 +1,26 @@
 import type { BlueGreenPlan } from '../../core/databases/blue-green';
 import type { Tree } from '../../core/databases/database';
 import type { RolloutRequest } from '../../core/request/schema';
+import type { BuiltInScripts } from '../../core/tasks/built-in-scripts';
 import { runsScript } from '../../core/tasks/recognize-script';
 import { afterwards, beforeOutage, beforeStart, type Warning } from '../../core/warnings';
 import { whatBreaksGreen } from './checks';
 import { mirroredBy } from './decisions';
 
 /** What the switchover does not carry from blue to green. */
-export function* switchoverWarnings(plan: BlueGreenPlan, tree: Tree, request: RolloutRequest): Generator<Warning> {
+export function* switchoverWarnings(
+  plan: BlueGreenPlan,
+  tree: Tree,
+  request: RolloutRequest,
+  scripts?: BuiltInScripts,
+): Generator<Warning> {
   const { id, kind, tags, configuration } = tree.named;
   if (configuration?.hasBacktracking)
     yield `${id} loses backtracking in a switchover. RDS makes green without it, and cannot turn it on later. Only "strategy": "in-place" keeps it.`;
   for (const member of mirroredBy(tree))
     if (member.configuration?.capacityReservation)
       yield `Green does not draw on the capacity reservation ${member.configuration.capacityReservation}, so ${member.id} runs outside it after the switchover, and the reservation is still billed.`;
-  yield* replicationWarnings(plan, request);
+  yield* replicationWarnings(plan, request, scripts?.own ?? []);
   if (kind === 'cluster')
     yield afterwards(`If ${id} had auto scaling policies, create them again. RDS does not copy them to green.`);
   if (tags?.['aws:cloudformation:stack-name'])
@@ -26,20 +32,29 @@ export function* switchoverWarnings(plan: BlueGreenPlan, tree: Tree, request: Ro
   );
 }
 
-function* replicationWarnings({ engine, replication }: BlueGreenPlan, request: RolloutRequest): Generator<Warning> {
-  yield replication === 'binlog'
-    ? beforeOutage(
-        request,
-        "If anything reads the binary log (DMS, Debezium), it cannot resume after the switchover: it needs the binary log position from green's events, and binlog retention set again. Delete any zero-ETL integration first.",
-      )
-    : beforeStart(
-        'If anything captures changes (DMS, Debezium, zero-ETL), drop it first and recreate it after the switchover. RDS allows no logical slot, publication or subscription of your own on blue.',
-      );
+function* replicationWarnings(
+  { engine, replication }: BlueGreenPlan,
+  request: RolloutRequest,
+  scripts: BuiltInScripts['own'],
+): Generator<Warning> {
+  if (replication === 'binlog')
+    yield beforeOutage(
+      request,
+      "If anything reads the binary log (DMS, Debezium), it cannot resume after the switchover: it needs the binary log position from green's events, and binlog retention set again. Delete any zero-ETL integration first.",
+    );
+  // The precheck of a major names each slot, publication and subscription that is really there.
+  else if (replication !== 'logical' || !scripts.includes('precheck'))
+    yield beforeStart(
+      'If anything captures changes (DMS, Debezium, zero-ETL), drop it first and recreate it after the switchover. RDS allows no logical slot, publication or subscription of your own on blue.',
+    );
   if (replication !== 'logical') return;
   yield beforeStart(
     `Logical replication takes a slot and a worker for each database, and does not carry unlogged tables or refreshes of materialized views. ${whatBreaksGreen(engine)} Run none until the switchover.`,
   );
-  if (!request.tasks?.some((task) => task.when === 'before-switchover' && runsScript(task, 'analyze')))
+  if (
+    !scripts.includes('analyze') &&
+    !request.tasks?.some((task) => task.when === 'before-switchover' && runsScript(task, 'analyze'))
+  )
     yield beforeOutage(
       request,
       'No task gathers statistics on green, so its first queries may be slow. ANALYZE green before the switchover.',

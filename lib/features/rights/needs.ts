@@ -16,7 +16,7 @@ export interface Need extends AccessQuestion {
   /** The function that makes the call. */
   by: string;
   /** The setting of a target role that gives the right. */
-  setting: keyof Switches | 'databases' | 'taskFamilies and ecsClusters';
+  setting: keyof Switches | 'databases' | 'databaseAccess' | 'taskFamilies and ecsClusters';
 }
 
 type NeedsOf = (draft: Draft, state: Requested) => Need[];
@@ -129,14 +129,21 @@ const rollback: NeedsOf = ({ tree, progress }, state) => {
 };
 
 const tasks: NeedsOf = ({ progress }, state) =>
-  (progress.tasks ?? []).flatMap(({ name, status, taskDefinition }) => {
+  (progress.tasks ?? []).flatMap(({ name, status, taskDefinition, script }) => {
     const { ecs, tasks: requested } = state.request;
     const cluster = requested?.find((task) => task.name === name)?.cluster ?? ecs?.cluster;
-    if (status !== 'waiting' || !cluster || !parseArn(taskDefinition)) return [];
+    if (status !== 'waiting' || script || !cluster || !parseArn(taskDefinition)) return [];
     const context = { 'ecs:cluster': parseArn(cluster) ? cluster : arnIn(state, 'ecs', `cluster/${cluster}`) };
     const setting = 'taskFamilies and ecsClusters';
     return { action: 'ecs:RunTask', resource: taskDefinition, context, by: 'tasks', setting };
   });
+
+const scripts: NeedsOf = (draft, state) => {
+  if (!draft.scripts) return [];
+  const { taskDefinition: resource, cluster } = draft.scripts.access.launch;
+  const context = { 'ecs:cluster': arnIn(state, 'ecs', `cluster/${cluster}`) };
+  return [{ action: 'ecs:RunTask', resource, context, by: 'scripts', setting: 'databaseAccess' }];
+};
 
 const NEEDS: Partial<Record<WorkItem['name'], NeedsOf>> = {
   copy,
@@ -148,6 +155,11 @@ const NEEDS: Partial<Record<WorkItem['name'], NeedsOf>> = {
   green,
   switchover,
   rollback,
+  scriptsBeforeTrial: scripts,
+  scriptsBeforeUpgrade: scripts,
+  scriptsAfterUpgrade: scripts,
+  scriptsOnGreen: scripts,
+  scriptsBeforeSwitchover: scripts,
   tasksBeforeUpgrade: tasks,
   tasksOnGreen: tasks,
   tasks,

@@ -4,7 +4,6 @@ import type { TaskAim } from '../../core/tasks/aim';
 import {
   type ContainerDefinition,
   type ContainerOverrides,
-  familyOfTask,
   initContainers,
   overridesOf,
   type TaskDefinition,
@@ -19,9 +18,6 @@ import { isNamedLikeHost } from './setting-names';
 /** The ready-made check of queries compares production with the upgraded server, so it alone keeps a way to production. */
 const SOURCE_HOST = 'ROLLOUT_SOURCE_HOST';
 
-const readsProduction = ({ name }: ContainerDefinition, { arn }: TaskDefinition): boolean =>
-  name === 'check-queries' || familyOfTask(arn).startsWith('rds-rollout-sql-');
-
 /** Each container as it would be launched, with the request's own overrides, and with only the variables to be aimed. */
 function asLaunched(spec: TaskSpec, definition: TaskDefinition): ContainerDefinition[] {
   const [work] = workContainers(spec, definition);
@@ -29,7 +25,7 @@ function asLaunched(spec: TaskSpec, definition: TaskDefinition): ContainerDefini
     const own = container.name === work ? spec : undefined;
     const all = { ...container.environment, ...own?.environment };
     const { [SOURCE_HOST]: _, ...withoutSource } = all;
-    const environment = readsProduction(container, definition) ? withoutSource : all;
+    const environment = container.name === 'check-queries' ? withoutSource : all;
     return { ...container, command: own?.command ?? container.command, environment };
   });
 }

@@ -1,4 +1,5 @@
 import type { Finding } from '../../core/errors';
+import { isScriptDefinition } from '../../core/tasks/built-in-scripts';
 import { ledgerKey } from '../../core/tasks/ledger';
 import { stopCommand } from '../../core/tasks/outcome';
 import { familyOfTask, revisionOf } from '../../core/tasks/task-spec';
@@ -50,7 +51,11 @@ export function* tasksStillRunning(
   const [first] = due;
   const comesFirst = { tasksBeforeUpgrade: !hasUnfinishedUpgrade(draft.plan), tasksOnGreen: true, tasks: !disrupts };
   const adopted = first && comesFirst[first.phase] ? first.adopts : undefined;
-  for (const launch of disrupts || first ? runningTasks.filter((running) => running !== adopted) : []) {
+  // A built-in script is waited for instead.
+  const others = runningTasks.filter(
+    (task) => task !== adopted && !isScriptDefinition(task.fingerprint.taskDefinition),
+  );
+  for (const launch of disrupts || first ? others : []) {
     yield {
       problem: `Task ${launch.name}, from an earlier rollout, is still running against this database.`,
       fix: `Wait for it to end, or stop it: ${stopCommand(launch, state.place.region)}`,

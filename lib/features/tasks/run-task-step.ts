@@ -1,4 +1,5 @@
 // One task, from launch to outcome. What has run is read from the journal and the ledger, so a repeat launches nothing.
+
 import { describeTaskDefinition, findTask, runTask as sendRunTask } from '../../aws/ecs';
 import { describeSecrets } from '../../aws/secrets';
 import { digest } from '../../core/digest';
@@ -6,6 +7,7 @@ import { RolloutError } from '../../core/errors';
 import { isSameAttempt } from '../../core/journal';
 import { taskTimeout } from '../../core/request/defaults';
 import type { TaskResult } from '../../core/result';
+import type { ChangeKind } from '../../core/sent-changes';
 import {
   hasSucceededIn,
   type Launch,
@@ -34,11 +36,19 @@ const MAX_LAUNCHES = 5;
 const FIRST_BACKOFF_MS = 15 * SECOND;
 
 /** The step, and the one task whose turn it is. */
-interface Turn {
+export interface Turn {
   step: Step;
   spec: TaskSpec;
   work: TasksWork;
+  /** The task changes nothing, so its launch does not count as a change. */
+  onlyReads?: boolean;
+  /** The id of the lock and the ledger that record it, in place of the rollout's own. Its entries expire. */
+  recordsUnder?: string;
+  explainFailure?(launch: Launch, outcome: Exclude<TaskOutcome, { is: 'succeeded' }>): Promise<RolloutError>;
 }
+
+const kindOf = ({ onlyReads }: Turn): ChangeKind => (onlyReads ? 'launch-check' : 'launch-task');
+const ledgerOf = ({ step, recordsUnder }: Turn): string => recordsUnder ?? ledgerIdOf(step.state);
 
 type TaskWait = Waiting & { work?: TasksWork };
 
@@ -51,7 +61,17 @@ function upgradeNote({ step, spec, work }: Turn): string[] {
 }
 
 /** Takes a task as far as it can go now. Undefined once it has succeeded. */
-export async function runTask(turn: Turn): Promise<TaskWait | undefined> {
+export async function continueTask(turn: Turn): Promise<TaskWait | undefined> {
+  const { step, spec, work } = turn;
+  const { running } = work;
+  // While the task runs, a poll needs nothing from the table.
+  const observed = running?.name === spec.name ? await findTask(step.aws, running) : undefined;
+  if (!running || !observed || outcomeOf(observed, running)) return runTask(turn);
+  step.resetTimer('missing');
+  return keepWatching(turn, running);
+}
+
+async function runTask(turn: Turn): Promise<TaskWait | undefined> {
   const { step, spec, work } = turn;
   const launched = await launchInJournal(turn);
   const wait = launched && (launched.taskArn ? await watch(turn, launched) : await sendLaunch(turn, launched));
@@ -67,7 +87,10 @@ export async function runTask(turn: Turn): Promise<TaskWait | undefined> {
   if (!last || !isSameAttempt(last.launch, step.attempt) || last.outcome.is === 'succeeded') return launch(turn, 1);
 
   const mayRelaunch = last.outcome.is === 'not-started' && last.outcome.mayPass && last.launch.number < MAX_LAUNCHES;
-  if (!mayRelaunch) throw await taskFailed(step, last.launch, last.outcome, upgradeNote(turn));
+  if (!mayRelaunch) {
+    const { launch: failed, outcome } = last;
+    throw await (turn.explainFailure?.(failed, outcome) ?? taskFailed(step, failed, outcome, upgradeNote(turn)));
+  }
   const leftMs = last.endedAt + FIRST_BACKOFF_MS * 2 ** (last.launch.number - 1) - step.now;
   if (leftMs <= 0) return launch(turn, last.launch.number + 1);
   const summary = `Task ${spec.name} will be tried again. ${last.outcome.why}`;
@@ -75,7 +98,8 @@ export async function runTask(turn: Turn): Promise<TaskWait | undefined> {
 }
 
 /** The lock whose journal has this task's launch, or else the one that a launch belongs under. */
-async function lockIdOf({ step, spec }: Turn): Promise<string> {
+async function lockIdOf({ step, spec, recordsUnder }: Turn): Promise<string> {
+  if (recordsUnder) return recordsUnder;
   const { named, lockIds } = step.state.subject;
   for (const lockId of lockIds) {
     const { task } = (await step.journal(lockId)).current;
@@ -91,14 +115,14 @@ async function launchInJournal(turn: Turn): Promise<Launch | undefined> {
   const held = await journalOf(turn);
   const { task } = held.current;
   if (!task || ledgerKey(task) !== ledgerKey(turn.spec)) return undefined;
-  if (task.taskArn) await adopt(turn.step, { kind: 'launch-task', target: ledgerKey(task) }, await lockIdOf(turn));
+  if (task.taskArn) await adopt(turn.step, { kind: kindOf(turn), target: ledgerKey(task) }, await lockIdOf(turn));
   if (!isSameAttempt(task, turn.step.attempt))
     await held.update({ task: { ...task, ...turn.step.attempt, why: 'it was already running, and was adopted' } });
   return held.current.task;
 }
 
-async function readEntry({ step, spec }: Turn): Promise<LedgerEntry | undefined> {
-  return (await step.table.readLedger(ledgerIdOf(step.state))).get(ledgerKey(spec));
+async function readEntry(turn: Turn): Promise<LedgerEntry | undefined> {
+  return (await turn.step.table.readLedger(ledgerOf(turn))).get(ledgerKey(turn.spec));
 }
 
 const rowIn = ({ step, spec }: Turn): TaskResult | undefined =>
@@ -136,7 +160,7 @@ async function launch(turn: Turn, number: number): Promise<TaskWait | undefined>
     ...step.attempt,
     name,
     cluster,
-    ledgerId: ledgerIdOf(step.state),
+    ledgerId: ledgerOf(turn),
     fingerprint: fingerprintOf(spec, definition.arn, work.against ?? production),
     containers: workContainers(spec, definition),
     dependencies: dependenciesOf(spec, definition),
@@ -177,7 +201,7 @@ async function sendLaunch(turn: Turn, intent: Launch, definition?: TaskDefinitio
   const { step, spec, work } = turn;
   const overrides = containerOverrides(spec, definition ?? (await definitionOf(turn)), work);
   const outcome = await trySend(step, {
-    kind: 'launch-task',
+    kind: kindOf(turn),
     target: ledgerKey(intent),
     describe: `launch task ${spec.name}`,
     service: 'ECS',
@@ -206,7 +230,7 @@ async function watch(turn: Turn, launched: Launch): Promise<TaskWait | undefined
   return outcome ? conclude(turn, launched, outcome, observed?.stoppedAt ?? step.now) : keepWatching(turn, launched);
 }
 
-export async function keepWatching(turn: Turn, launched: Launch): Promise<TaskWait> {
+async function keepWatching(turn: Turn, launched: Launch): Promise<TaskWait> {
   const { step, spec, work } = turn;
   recordRow(turn, { status: 'running', taskArn: launched.taskArn, startedAt: iso(launched.at) });
   const pace = { waitedMs: step.now - launched.at, longestMs: LONGEST_TASK_POLL_MS };
@@ -219,7 +243,8 @@ export async function keepWatching(turn: Turn, launched: Launch): Promise<TaskWa
 async function conclude(turn: Turn, launched: Launch, outcome: TaskOutcome, endedAt: number): Promise<undefined> {
   // An adopted task may have stopped a moment before the plan, which still saw it running.
   const entry = recordOutcome(await readEntry(turn), launched, outcome, Math.max(endedAt, turn.work.notBefore));
-  await turn.step.table.writeLedgerEntry(launched.ledgerId, entry, turn.step.state.subject.copy !== undefined);
+  const expires = (turn.recordsUnder ?? turn.step.state.subject.copy) !== undefined;
+  await turn.step.table.writeLedgerEntry(launched.ledgerId, entry, expires);
   // One that ECS does not show may still be running, so the next rollout looks for it again.
   if (outcome.is !== 'unknown') await (await journalOf(turn)).update({ task: undefined });
   return undefined;

@@ -12,6 +12,9 @@ function logsOf({ name, taskArn, logs = [] }: SeenTask): string[] {
   });
 }
 
+const coverageOf = ({ script, coverage = [] }: SeenTask): string[] =>
+  coverage.map((text) => `Coverage of ${script}: ${text}`);
+
 /** Tasks that are still to run are steps of the plan, so a plan has no such section. */
 export function tasksSection(view: View): Section | undefined {
   const { moment, rollout, hasStopped } = view;
@@ -23,7 +26,7 @@ export function tasksSection(view: View): Section | undefined {
     const sentences = passed.map(
       (task) => `Task ${task.name} (${revisionOf(task.taskDefinition)}) has passed, in ${lengthIn(view, task)}.`,
     );
-    return { title, blocks: paragraphs(...sentences) };
+    return { title, blocks: paragraphs(...sentences, ...passed.flatMap(coverageOf)) };
   }
   const skipped = hasStopped ? [] : tasks.filter(({ status }) => status === 'skipped');
   const rows = tasks
@@ -37,7 +40,7 @@ export function tasksSection(view: View): Section | undefined {
     ]);
   return {
     title,
-    blocks: paragraphs(...skipped.map(({ name, why }) => `Skipped ${name}: ${why}.`)),
+    blocks: paragraphs(...skipped.map(({ name, why }) => `Skipped ${name}: ${why}.`), ...tasks.flatMap(coverageOf)),
     details: [...table(['Task', 'Definition', 'Status', 'Took', 'Why'], rows), ...list(tasks.flatMap(logsOf))],
   };
 }

@@ -1,24 +1,15 @@
-import { findTask } from '../../aws/ecs';
-import { outcomeOf } from '../../core/tasks/outcome';
 import { taskSpecs } from '../../core/tasks/task-spec';
 import type { Step } from '../../workflow/step';
 import { defineWork, done, donePreparing, type WorkOutcome } from '../../workflow/work-step';
 import type { TasksWork } from './decisions';
-import { keepWatching, runTask } from './run-task-step';
+import { continueTask } from './run-task-step';
 
 /** Takes the tasks as far as they can go now. Undefined once they have all succeeded. */
 async function runTasks(work: TasksWork, step: Step): Promise<WorkOutcome<TasksWork> | undefined> {
   const specs = taskSpecs(step.state.request);
-  const { running } = work;
   for (const spec of work.names.flatMap((name) => specs.filter((task) => task.name === name))) {
     if (step.progress.tasks.some(({ name, status }) => name === spec.name && status === 'succeeded')) continue;
-    // While the task runs, a poll needs nothing from the table.
-    const observed = running?.name === spec.name ? await findTask(step.aws, running) : undefined;
-    const isStillRunning = running && observed && !outcomeOf(observed, running);
-    if (isStillRunning) step.resetTimer('missing');
-    const wait = isStillRunning
-      ? await keepWatching({ step, spec, work }, running)
-      : await runTask({ step, spec, work });
+    const wait = await continueTask({ step, spec, work });
     if (wait) return wait;
   }
   return undefined;

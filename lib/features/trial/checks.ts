@@ -1,6 +1,7 @@
 import { primaryOf, type Tree } from '../../core/databases/database';
 import type { CopySpec } from '../../core/databases/trial-copy';
 import type { Finding } from '../../core/errors';
+import { accepts } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
 import { type AllowedTags, type AllowLists, isDatabaseAllowed } from '../../core/settings';
 import { formatList } from '../../core/text';
@@ -47,14 +48,19 @@ export function* emptyTrialFindings({ targetVersion, tasks = [] }: RolloutReques
 }
 
 /** What a person should know before production's data is copied, and how the trial differs from the real run. */
-export function* trialWarnings(tree: Tree, spec: CopySpec, request: RolloutRequest): Generator<Warning> {
+export function* trialWarnings(
+  tree: Tree,
+  spec: CopySpec,
+  request: RolloutRequest,
+  looksInside = false,
+): Generator<Warning> {
   const { id, isReplicated, hasIamAuthentication } = spec.original;
   const isolation = optionsOf(request).securityGroups
     ? ''
     : ` It has the security groups of ${id}; trial.securityGroups gives it others.`;
-  yield beforeStart(
-    `The copy holds production's data, and may run its scheduled jobs and reach what those reach.${isolation}`,
-  );
+  const areJobsRuledOut = looksInside && !accepts(request, 'copy-runs-jobs') && !optionsOf(request).securityGroups;
+  const jobs = areJobsRuledOut ? '' : ', and may run its scheduled jobs and reach what those reach';
+  yield beforeStart(`The copy holds production's data${jobs}.${isolation}`);
   if (spec.snapshot)
     yield `${id} has no backups, so the copy has only the data and passwords of ${describeOrigin(spec)}.`;
   if (isReplicated || tree.source)

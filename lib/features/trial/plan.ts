@@ -35,6 +35,7 @@ export function draftTrial(real: Draft, tree: Tree, work: CopyWork, { request, s
   if (upgrades.length === 0 && !tasks.some(({ status }) => status === 'waiting'))
     return { tree, progress, findings, warnings: real.warnings };
 
+  const checks = real.plan.filter(({ name }) => name === 'scriptsBeforeTrial');
   const { keepHours = 0 } = optionsOf(request);
   const kept = keepHours > 0 ? `${pluralize(keepHours, 'hour')} after the trial ends` : 'when the trial ends';
   const stepsNamed = (...names: WorkName[]): PlanStep[] =>
@@ -43,14 +44,17 @@ export function draftTrial(real: Draft, tree: Tree, work: CopyWork, { request, s
     { action: 'restore-copy', name: describeOrigin(spec) },
     ...stepsNamed('tasksBeforeUpgrade', 'parameterGroups'),
     ...upgrades,
-    ...stepsNamed('tasks'),
+    ...stepsNamed('scriptsAfterUpgrade', 'tasks'),
     { action: 'delete-copy', name: 'the copy', why: `${kept}, however it ends` },
   ];
   return {
     tree,
     progress,
     findings,
-    warnings: [...trialWarnings(tree, spec, request), ...real.warnings.flatMap(inRealRun)],
-    plan: [{ name: 'copy', steps, work }],
+    warnings: [
+      ...trialWarnings(tree, spec, request, checks.length > 0 && (request.scripts?.includes('precheck') ?? true)),
+      ...real.warnings.flatMap(inRealRun),
+    ],
+    plan: [...checks, { name: 'copy', steps, work }],
   };
 }

@@ -1,5 +1,6 @@
 import { isRecord } from '../../core/digest';
 import type { Home } from '../deployment';
+import type { Template } from './template';
 
 /** What CloudFormation's functions are evaluated against. */
 export interface Scope {
@@ -7,6 +8,7 @@ export interface Scope {
   stackId: string;
   parameters: Readonly<Record<string, string>>;
   conditions?: Readonly<Record<string, unknown>>;
+  mappings?: Template['Mappings'];
   ref(logicalId: string): string;
   attribute(logicalId: string, name: string): unknown;
 }
@@ -39,6 +41,8 @@ function call(name: string, [first, second, third]: unknown[], scope: Scope): un
       return scope.attribute(text(first), text(second));
     case 'Fn::If':
       return evaluate(holds(text(first), scope) ? second : third, scope);
+    case 'Fn::FindInMap':
+      return scope.mappings?.[text(first)]?.[text(second)]?.[text(third)];
     case 'Fn::Equals':
       return text(first) === text(second);
     case 'Fn::Join':

@@ -49,7 +49,8 @@ export function identify(
   const name = String(properties[namePropertyOf(type)] ?? logicalId.slice(-64));
   const [service, prefix] = FORMS[type]?.arn ?? [type.split('::')[1]?.toLowerCase(), ''];
   const place = `${service === 'iam' ? '' : region}:${account}`;
-  const arn = `arn:${partition}:${service}:${place}:${prefix}${name}${isNumbered(type) ? `:${revision}` : ''}`;
+  const path = service === 'iam' ? String(properties.Path ?? '/').slice(1) : '';
+  const arn = `arn:${partition}:${service}:${place}:${prefix}${path}${name}${isNumbered(type) ? `:${revision}` : ''}`;
   const attribute = (attributeName: string): string => {
     if (attributeName === 'GroupId') return `sg-${digest(logicalId, 17)}`;
     return attributeName.endsWith('Arn') ? arn : name;

@@ -191,6 +191,7 @@ export class Stack {
       stackId: this.id,
       parameters,
       conditions: template.Conditions,
+      mappings: template.Mappings,
       ref: (logicalId) => identityOf(logicalId).ref,
       attribute: (logicalId, name) => identityOf(logicalId).attribute(name),
     };

@@ -13,6 +13,7 @@ export interface Declared {
 export interface Template {
   Parameters?: Record<string, { Default?: unknown; AllowedValues?: unknown[]; AllowedPattern?: string }>;
   Conditions?: Record<string, unknown>;
+  Mappings?: Record<string, Record<string, Record<string, unknown>>>;
   Resources: Record<string, Declared>;
   Outputs?: Record<string, { Condition?: string; Value: unknown }>;
 }

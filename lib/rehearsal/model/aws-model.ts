@@ -85,7 +85,8 @@ export class AwsModel {
   readonly #rateLimits: RateLimits;
   readonly #rds: Rds;
   readonly #tasks: Tasks;
-  readonly #registry: Registry;
+  /** ECS's clusters and task definitions, to which a deployed stack adds its own. */
+  readonly ecs: Registry;
   readonly #partitionKeys = new Map<string, string>();
   readonly #dynamoDb = new DynamoDb();
   readonly #services = new Map<string, Service>();
@@ -102,10 +103,10 @@ export class AwsModel {
     this.#faults = new Faults(estate.simulate.faults);
     this.#rateLimits = new RateLimits(world);
     this.#rds = new Rds(world, mentionedVersions);
-    this.#registry = new Registry(world);
+    this.ecs = new Registry(world);
     this.#tasks = new Tasks(world, secrets, logs);
     this.register(rdsService(this.#rds));
-    this.register(ecsService(world, this.#tasks));
+    this.register(ecsService(world, this.ecs, this.#tasks));
     this.register(cloudWatchService(this.#rds));
     this.register(stsService(world, this.#identities));
     this.register(iamService(world, (...question) => this.judgePolicies?.(...question)));
@@ -136,7 +137,7 @@ export class AwsModel {
 
   /** What IAM is asked for a call, as things stand now. */
   accessChecks(call: Call): AccessCheck[] {
-    return accessChecks(call, { rds: this.#rds, ecs: this.#registry, partitionKeys: this.#partitionKeys });
+    return accessChecks(call, { rds: this.#rds, ecs: this.ecs, partitionKeys: this.#partitionKeys });
   }
 
   describeEstate(): EstateView {
@@ -158,6 +159,7 @@ export class AwsModel {
   repair(): void {
     this.#world.advanceTo(this.#now());
     this.#world.estate.simulate.tasks = {};
+    this.#world.estate.simulate.scripts = {};
     repairDatabases(this.#rds);
   }
 

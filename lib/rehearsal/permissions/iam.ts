@@ -1,4 +1,5 @@
-import { Deployment, type Template } from '../deployment';
+import { SCRIPT_ROLE_PATH } from '../../core/tasks/built-in-scripts';
+import { Deployment, type Home, type Template } from '../deployment';
 import type { AccessCheck, Context } from '../model';
 import type { PolicyJudge } from '../model/iam/simulation';
 import { type PolicyDocument, type Role, rolesIn } from './roles';
@@ -9,7 +10,12 @@ export interface TargetRoleStack {
   template: Template;
   account?: string;
   roleName?: string;
+  /** Where its built-in scripts run. @default the workflow's */
+  region?: string;
 }
+
+export const deploymentOf = ({ template, account, region }: TargetRoleStack, home: Home): Deployment =>
+  new Deployment(template, { ...home, account: account ?? home.account, region: region ?? home.region });
 
 export interface Permissions {
   targetRoles?: readonly TargetRoleStack[];
@@ -97,9 +103,8 @@ export class Iam {
       const target = this.#targets.find(
         (stack) => (stack.account ?? account) === account && (stack.roleName ?? name) === name,
       );
-      const [role] = target
-        ? rolesIn(new Deployment(target.template, { ...this.#deployment.home, account }), this.#boundary)
-        : [];
+      const roles = target ? rolesIn(deploymentOf({ ...target, account }, this.#deployment.home), this.#boundary) : [];
+      const role = roles.find((found) => !found.arn.includes(`:role${SCRIPT_ROLE_PATH}`));
       if (!role) this.#note(`No --config describes ${arn}, so it lets the workflow in and allows everything.`);
       this.#roles.set(arn, role && { ...role, arn });
     }

@@ -11,6 +11,7 @@ import type { Journal, PendingGroups } from '../../core/journal';
 import type { UpgradePath } from '../../core/plan/upgrade-path';
 import type { Progress } from '../../core/progress/progress';
 import type { TaskAim } from '../../core/tasks/aim';
+import type { BuiltInScripts } from '../../core/tasks/built-in-scripts';
 import type { Launch, Ledger } from '../../core/tasks/ledger';
 import type { Timing } from '../../core/timing';
 import type { Warning } from '../../core/warnings';
@@ -66,6 +67,8 @@ export interface Draft {
   /** Absent when the request has no `targetVersion`. Its path is empty if every database is there already. */
   readonly upgrade?: PlannedUpgrade;
   readonly carried?: CarriedGroups;
+  /** Present when the database has `databaseAccess`, and this rollout could have a use for it. */
+  readonly scripts?: BuiltInScripts;
   /** What an earlier execution took the same `targetVersion` to mean, in work that this one can finish. */
   readonly versionUnderWay?: string;
   /** Absent when no database is left to change. */

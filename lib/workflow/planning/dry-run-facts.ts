@@ -9,7 +9,7 @@ import { type Progress, withWarnings } from '../../core/progress/progress';
 import { entryAfter } from '../../core/tasks/earlier-task';
 import { type Launch, type Ledger, ledgerKey } from '../../core/tasks/ledger';
 import { pluralize } from '../../core/text';
-import { ledgerIdOf } from '../ledger-id';
+import { ledgerIdOf, mayLaunchTasks } from '../ledger-id';
 import { describePauses } from '../pauses';
 import { findPausedRollout } from '../queue-facts';
 import type { Discovered } from '../state';
@@ -35,7 +35,7 @@ export async function dryRun(
 ): Promise<DryRun> {
   const { request, subject } = state;
   const now = Date.now();
-  const ledger: Ledger = table && request.tasks?.length ? await table.readLedger(ledgerIdOf(state)) : new Map();
+  const ledger: Ledger = table && mayLaunchTasks(state) ? await table.readLedger(ledgerIdOf(state)) : new Map();
   const journals: Journal[] = [];
   const runningTasks: Launch[] = [];
   let lockHolder: string | undefined;

@@ -9,9 +9,12 @@ export type Disruption = 'replica' | 'primary';
 export const PLANNED_LATER = 'planned-later';
 
 /** A plan's items are sorted by round, and within a round by `WORK_ORDER`. Each later version on a path adds a round. */
-export const ROUND = { unfinished: 0, first: 1, last: Number.MAX_SAFE_INTEGER } as const;
+export const ROUND = { owed: -1, unfinished: 0, first: 1, last: Number.MAX_SAFE_INTEGER } as const;
 
-type ItemName = OrderedWork | 'copy';
+/** A trial does these before everything else. */
+const BEFORE_THE_LOCK = ['scriptsBeforeTrial', 'copy'] as const;
+
+type ItemName = OrderedWork | (typeof BEFORE_THE_LOCK)[number];
 
 interface ItemOf<Name extends ItemName> {
   readonly name: Name;
@@ -24,6 +27,8 @@ interface ItemOf<Name extends ItemName> {
   readonly disrupts?: Disruption;
   /** The checks are made again after this item, and only then are the window and the approval asked for. */
   readonly thenPlanAgain?: true;
+  /** It only reads, or is owed for an upgrade that has happened, so it may run before anyone is asked. */
+  readonly needsNoApproval?: true;
   /** What "Plan and check" reports when this is the first item due that has a summary. */
   readonly summary?: string;
 }
@@ -40,8 +45,7 @@ export type WorkItem = { [Name in ItemName]: ItemOf<Name> }[ItemName];
 export type PlanItem = WorkItem | SkippedTasks;
 export type Plan = readonly PlanItem[];
 
-/** A trial's copy comes before everything. */
-const placeInGraph = ({ name }: PlanItem): number => (name === 'copy' ? -1 : WORK_ORDER.indexOf(name));
+const placeInGraph = ({ name }: PlanItem): number => [...BEFORE_THE_LOCK, ...WORK_ORDER].indexOf(name);
 
 const roundOf = ({ round = ROUND.first }: PlanItem): number => round;
 

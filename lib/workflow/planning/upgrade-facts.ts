@@ -114,7 +114,7 @@ function acceptingEndedReplicas(upgradePath: UpgradePath, tree: Tree, request: R
 
 /** Picks the groups for each major on the path, fetches what the checks need to know, and runs them. */
 export async function checkUpgrade(
-  { upgrade, deployment, carried }: Draft,
+  { upgrade, deployment, scripts, carried }: Draft,
   { aws, state, journal }: PlanContext,
 ): Promise<Partial<Draft>> {
   if (!upgrade) return {};
@@ -155,7 +155,7 @@ export async function checkUpgrade(
     upgrade: { ...upgrade, pendingGroups },
     findings: [...findings, ...groups.findings],
     warnings: [
-      ...adviceOn(groupContext, progress.databases[0]?.from, journal.unverified[tree.named.key]),
+      ...adviceOn(groupContext, progress.databases[0]?.from, journal.unverified[tree.named.key], scripts),
       ...groups.warnings,
     ],
   };

@@ -5,6 +5,7 @@ locals {
     region                   = var.region
     databases                = var.databases
     database_tags            = var.database_tags
+    database_access          = var.database_access
     ecs_clusters             = var.ecs_clusters
     task_families            = var.task_families
     passable_roles           = var.passable_roles
@@ -45,8 +46,9 @@ locals {
     { for list in ["ecs_clusters", "task_families", "passable_roles", "task_log_groups"] : list => distinct(local.checked[list]) },
     {
       # RDS stores names in lower case.
-      databases   = distinct([for entry in local.checked.databases : lower(entry)])
-      target_role = merge({ trusted_role_arns = null, external_id = null, role_name = null }, local.checked.target_role)
+      databases       = distinct([for entry in local.checked.databases : lower(entry)])
+      database_access = { for identifier, access in local.checked.database_access : lower(identifier) => access }
+      target_role     = merge({ trusted_role_arns = null, external_id = null, role_name = null }, local.checked.target_role)
     },
   )
 

@@ -33,6 +33,13 @@ variable "database_tags" {
   nullable    = false
 }
 
+variable "database_access" {
+  description = "By the identifier of a tree's root, how the built-in scripts reach it: secret_arn, subnets, security_groups, and optionally assign_public_ip and ca_certificate."
+  type        = any
+  default     = {}
+  nullable    = false
+}
+
 variable "ecs_clusters" {
   description = "ECS clusters that tasks may run in."
   type        = list(string)

@@ -16,6 +16,8 @@ locals {
     carryParameters          = var.carry_parameters
     replicasAtOnce           = try(tonumber(var.replicas_at_once), var.replicas_at_once)
     snapshot                 = var.snapshot
+    scripts                  = var.scripts
+    excusedQueries           = var.excused_queries
     accept                   = var.accept
     maxReplicaLagSeconds     = var.max_replica_lag_seconds
     replicaLagTimeoutMinutes = var.replica_lag_timeout_minutes

@@ -106,6 +106,28 @@ variable "snapshot" {
   default     = null
 }
 
+variable "scripts" {
+  description = "The built-in scripts that a major runs, where the deployment has database_access. [] runs none."
+  type        = list(string)
+  default     = null
+
+  validation {
+    condition     = var.scripts == null ? true : length(setsubtract(var.scripts, ["precheck", "analyze", "update-extensions", "check-queries"])) == 0
+    error_message = "scripts must hold only precheck, analyze, update-extensions and check-queries."
+  }
+}
+
+variable "excused_queries" {
+  description = "The ids of statements that check-queries may find broken."
+  type        = list(string)
+  default     = null
+
+  validation {
+    condition     = var.excused_queries == null ? true : length(var.excused_queries) <= 100 && alltrue([for id in var.excused_queries : can(regex("^-?\\d{1,19}$", id))])
+    error_message = "excused_queries must hold up to 100 ids, as check-queries prints them."
+  }
+}
+
 variable "accept" {
   description = "Hazards that you consent to."
   type        = set(string)

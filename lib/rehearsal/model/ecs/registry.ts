@@ -8,16 +8,29 @@ export class Registry {
   /** Each family's revisions, oldest first. */
   readonly #families = new Map<string, TaskDefinition[]>();
 
+  /** The ARNs of clusters that a stack has made, beside those that the estate lists. */
+  readonly #deployed = new Set<string>();
+
   constructor(private readonly world: World) {
-    for (const listed of world.estate.taskDefinitions) {
-      const arn = arnOf(listed.taskDefinitionArn);
-      const [family, revision] = arn.name.split(':');
-      const containerDefinitions = listed.containerDefinitions?.map((container) => ({ essential: true, ...container }));
-      const revisions = this.#families.get(keyOf(arn, family)) ?? [];
-      revisions.push({ status: 'ACTIVE', ...listed, family, revision: Number(revision), containerDefinitions });
-      this.#families.set(keyOf(arn, family), revisions);
-    }
-    for (const revisions of this.#families.values()) revisions.sort((a, b) => Number(a.revision) - Number(b.revision));
+    for (const listed of world.estate.taskDefinitions) this.addDefinition(listed);
+  }
+
+  /** It replaces a revision of the same number. */
+  addDefinition(listed: TaskDefinition): void {
+    const arn = arnOf(listed.taskDefinitionArn);
+    const [family, number] = arn.name.split(':');
+    const revision = Number(number);
+    const containerDefinitions = listed.containerDefinitions?.map((container) => ({ essential: true, ...container }));
+    const revisions = (this.#families.get(keyOf(arn, family)) ?? []).filter((other) => other.revision !== revision);
+    revisions.push({ status: 'ACTIVE', ...listed, family, revision, containerDefinitions });
+    this.#families.set(
+      keyOf(arn, family),
+      revisions.sort((a, b) => Number(a.revision) - Number(b.revision)),
+    );
+  }
+
+  addCluster(clusterArn: string): void {
+    this.#deployed.add(clusterArn);
   }
 
   definitionsAt(place: Place): TaskDefinition[] {
@@ -47,7 +60,7 @@ export class Registry {
     if (arn?.type !== 'cluster' || !isSamePlace(arn, place) || !/^[\w-]{1,255}$/.test(arn.name)) return undefined;
     const { clusters } = this.world.estate;
     const listed = clusters.find((cluster) => cluster.clusterArn === clusterArn);
-    if (!listed && clusters.length > 0) return undefined;
+    if (!listed && clusters.length > 0 && !this.#deployed.has(clusterArn)) return undefined;
     return { clusterArn, clusterName: arn.name, status: 'ACTIVE', ...listed };
   }
 

@@ -5,7 +5,7 @@ import { pageOf } from '../wire/paging';
 import type { Context, Service } from '../wire/service';
 import type { World } from '../world';
 import { checkLaunch } from './launch-checks';
-import { Registry } from './registry';
+import type { Registry } from './registry';
 import { type Launched, type Tasks, taskArnOf } from './tasks';
 
 /** What a client token remembers. */
@@ -19,8 +19,7 @@ interface Run {
 const TOKEN_LIFE_MS = 24 * 3_600_000;
 const PAGE_SIZE = 100;
 
-export function ecsService(world: World, tasks: Tasks): Service {
-  const registry = new Registry(world);
+export function ecsService(world: World, registry: Registry, tasks: Tasks): Service {
   const runs = new Map<string, Run>();
 
   function DescribeClusters(input: ecs.DescribeClustersRequest, caller: Context): ecs.DescribeClustersResponse {
@@ -70,7 +69,7 @@ export function ecsService(world: World, tasks: Tasks): Service {
     const definition = registry.definition(input.taskDefinition ?? '', caller);
     if (!definition) throw new AwsError('ClientException', 'TaskDefinition not found.');
     checkLaunch(input, definition, cluster);
-    const script = tasks.nextScript(definition.family ?? '');
+    const script = tasks.nextScript(definition, input);
     if (script.clientError) throw new AwsError('ClientException', script.clientError);
     const failures = script.failure ? [{ reason: script.failure }] : [];
     const length = script.failure ? 0 : (input.count ?? 1);

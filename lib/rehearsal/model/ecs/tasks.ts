@@ -64,11 +64,20 @@ export class Tasks {
     return task && task.data.clusterArn === cluster.clusterArn && !this.isExpired(task) ? task : undefined;
   }
 
-  nextScript(family: string): TaskScript {
-    const run = this.#runsByFamily.get(family) ?? 0;
-    this.#runsByFamily.set(family, run + 1);
-    const scripts = this.world.estate.simulate.tasks[family];
-    return scripts?.[Math.min(run, scripts.length - 1)] ?? {};
+  /** How the next launch goes: by `simulate.scripts` if it names a built-in script, and otherwise by its family. */
+  nextScript({ family = '', containerDefinitions = [] }: TaskDefinition, { overrides }: RunTaskRequest): TaskScript {
+    const { simulate } = this.world.estate;
+    const variables = overrides?.containerOverrides?.flatMap(({ environment = [] }) => environment);
+    const builtIn = variables?.find(({ name }) => name === 'ROLLOUT_SCRIPT')?.value;
+    const key = builtIn ? `script ${builtIn}` : family;
+    const run = this.#runsByFamily.get(key) ?? 0;
+    this.#runsByFamily.set(key, run + 1);
+    const scripts: (TaskScript & { exitCode?: number })[] | undefined = builtIn
+      ? simulate.scripts[builtIn]
+      : simulate.tasks[family];
+    const { exitCode, ...script } = scripts?.[Math.min(run, scripts.length - 1)] ?? {};
+    if (exitCode === undefined) return script;
+    return { ...script, exitCodes: Object.fromEntries(containerDefinitions.map(({ name }) => [name, exitCode])) };
   }
 
   launch(input: RunTaskRequest, definition: TaskDefinition, cluster: Cluster, script: TaskScript): Launched {

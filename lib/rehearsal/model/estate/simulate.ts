@@ -48,6 +48,9 @@ const task = only({
   missingSeconds: seconds,
 }).partial();
 
+const SCRIPTS = ['precheck', 'analyze', 'check-queries', 'update-extensions'];
+const script = only({ ...task.shape, exitCode: z.int().optional() });
+
 const fault = only({
   action: z.string().regex(/^[a-z0-9-]+:[A-Z]\w+$/, 'write it as service:Operation, such as rds:ModifyDBInstance'),
   nth: count.optional(),
@@ -89,6 +92,10 @@ export const simulateSchema = only({
     .optional(),
   databases: z.record(z.string(), database).default({}),
   tasks: z.record(z.string(), z.array(task).min(1, 'give at least one entry, or leave the family out')).default({}),
+  scripts: z
+    .record(z.string(), z.array(script).min(1, 'give at least one entry, or leave the script out'))
+    .refine((given) => Object.keys(given).every((name) => SCRIPTS.includes(name)), `use only: ${SCRIPTS.join(', ')}`)
+    .default({}),
   secrets: z.record(z.string(), only({ emptySeconds: seconds }).partial()).default({}),
   blueGreen: blueGreen.default({}),
   alarms: z.record(z.string(), alarm).default({}),
@@ -155,6 +162,7 @@ export function mergeSimulate(earlier: Simulate, later: Simulate): Simulate {
     now: later.now ?? earlier.now,
     databases: Object.fromEntries(databases),
     tasks: { ...earlier.tasks, ...later.tasks },
+    scripts: { ...earlier.scripts, ...later.scripts },
     secrets: { ...earlier.secrets, ...later.secrets },
     blueGreen: { ...earlier.blueGreen, ...later.blueGreen },
     alarms: { ...earlier.alarms, ...later.alarms },
