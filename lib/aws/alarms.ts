@@ -16,6 +16,7 @@ export interface Alarm {
   isComposite: boolean;
   /** `OK`, `ALARM` or `INSUFFICIENT_DATA`. */
   state: string;
+  reason?: string;
   changedAt?: number;
 }
 
@@ -29,21 +30,31 @@ export function describeAlarms(aws: Aws, region: string, AlarmNames?: string[]):
       arn: alarm.AlarmArn ?? '',
       isComposite: index >= MetricAlarms.length,
       state: alarm.StateValue ?? 'INSUFFICIENT_DATA',
+      reason: alarm.StateReason,
       changedAt: alarm.StateTransitionedTimestamp?.getTime(),
     })),
   );
 }
 
 /** The states before and after a change. CloudWatch documents neither field, so the summary stands in for the data. */
-function statesIn({ HistoryData = '{}', HistorySummary = '' }: AlarmHistoryItem): { from?: string; to?: string } {
-  const { oldState, newState } = JSON.parse(HistoryData) as Record<string, { stateValue?: string } | undefined>;
+function statesIn({ HistoryData = '{}', HistorySummary = '' }: AlarmHistoryItem): {
+  from?: string;
+  to?: string;
+  reason?: string;
+} {
+  const { oldState, newState } = JSON.parse(HistoryData) as Record<
+    string,
+    { stateValue?: string; stateReason?: string } | undefined
+  >;
   const [, from, to] = /from (\w+) to (\w+)/.exec(HistorySummary) ?? [];
-  return { from: oldState?.stateValue ?? from, to: newState?.stateValue ?? to };
+  return { from: oldState?.stateValue ?? from, to: newState?.stateValue ?? to, reason: newState?.stateReason };
 }
 
 export interface AlarmHistory {
   /** The first moment at which the alarm was raised. A change that cannot be understood counts as that. */
   raisedAt?: number;
+  /** Why it was raised then. */
+  reason?: string;
   lastChangeAt?: number;
 }
 
@@ -61,9 +72,9 @@ export async function alarmHistorySince(
   let lastChangeAt: number | undefined;
   for await (const { AlarmHistoryItems = [] } of pages) {
     for (const item of AlarmHistoryItems) {
-      const { from, to = 'ALARM' } = statesIn(item);
+      const { from, to = 'ALARM', reason } = statesIn(item);
       lastChangeAt = item.Timestamp?.getTime() ?? since;
-      if (to === 'ALARM') return { raisedAt: lastChangeAt };
+      if (to === 'ALARM') return { raisedAt: lastChangeAt, reason };
       if (from === 'ALARM' && lastChangeAt > since) return { raisedAt: since };
     }
   }

@@ -26,6 +26,7 @@ export const ERROR_NAMES = [
   'TaskTimedOut',
   'RingFailed',
   'AlarmRaised',
+  'BakeInterrupted',
   'RolloutStopped',
   'HistoryFull',
   'AwsUnavailable',

@@ -1,3 +1,4 @@
+import type { OwedBakes } from './alarms';
 import type { BlueGreenPlan } from './databases/blue-green';
 import { type DatabaseKey, type GroupKind, labelOf } from './databases/database';
 import type { AbandonedVersion, BeforeUpgrade, RollbackRecord } from './rollback';
@@ -82,6 +83,7 @@ export interface Journal {
   readonly pausedBy?: string;
   /** By the database that the rollout named. */
   readonly unverified: Readonly<Record<DatabaseKey, Unverified>>;
+  readonly owedBakes?: OwedBakes;
   /** Replica lag that was measured before this says nothing about the upgrade. */
   readonly lastUpgradeEndedAt?: number;
 }

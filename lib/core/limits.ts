@@ -5,6 +5,7 @@ export const LIMITS = {
   /** Upgrades that a plan may call for: databases times version steps. */
   upgrades: 400,
   tasks: 20,
+  alarms: 20,
   rings: 20,
   /** Replica trees in all of a fleet's rings together. */
   fleetTrees: 1000,

@@ -1,3 +1,4 @@
+import type { AlarmReading, BakeResult } from './alarms';
 import type { ReplicationMethod } from './databases/blue-green';
 import type { DatabaseKind } from './databases/database';
 import type { Original } from './databases/original';
@@ -65,6 +66,7 @@ export interface PlanStep {
     | 'move-names'
     | 'apply-groups'
     | MaintenanceAction
+    | 'bake'
     | 'run-task'
     | 'skip-task';
   /** The database, groups or task. */
@@ -131,6 +133,12 @@ export interface RolloutResult {
   rollback?: RollbackResult;
   /** In a dry run, what stops under each strategy, where both apply. */
   downtime?: { inPlace: string; blueGreen: string };
+  /** As the request names them. */
+  alarms?: string[];
+  /** What the alarms read, and when. The oldest readings give way to the newest. */
+  alarmReadings?: AlarmReading[];
+  /** The bake after the last change, or after a fleet's last ring. */
+  bake?: BakeResult;
   approval?: Approval;
   plan?: PlanStep[];
   /** In a dry run, the approval and window that a real run would wait for. */

@@ -68,6 +68,9 @@ const forEachTree = {
   replicaLagTimeoutMinutes: 5,
   upgradeTimeoutMinutes: 90,
   lockTimeoutMinutes: 10,
+  alarms: ['errors'],
+  alarmTimeoutMinutes: 5,
+  bakeMinutes: 15,
   window: { weekly: 'sun:02:00-sun:05:00', timeZone: 'Europe/Berlin' },
   roleArn: 'arn:aws:iam::444455556666:role/rollout',
 };

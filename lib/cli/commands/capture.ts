@@ -43,7 +43,9 @@ export async function capture(options: AwsOptions & RequestOptions & { out?: str
   const found = state && !named && rings.length === 0 ? [] : await findDatabases(aws, named, asked);
   const databases = found.map(({ database }) => database);
   const regions = [...new Set([...asked, ...regionsOf(databases)])];
-  const alarmRegions = rings.flatMap(({ alarms = [] }) => alarms).flatMap((alarm) => parseArn(alarm)?.region ?? []);
+  const alarmRegions = [state?.request, ...rings]
+    .flatMap((part) => part?.alarms ?? [])
+    .flatMap((alarm) => parseArn(alarm)?.region ?? []);
   const fleet = await captureFleetFacts(aws, databases, [...new Set([...regions, ...alarmRegions])]);
   const { notes: taskNotes, ...tasks } = await captureTasks(aws, state ? taskSpecs(state.request) : []);
   const groups = await captureGroups(aws, databases);

@@ -15,6 +15,9 @@ export interface RequestOptions extends RequestSource, WindowFlags {
   readonly accept?: readonly string[];
   readonly scripts?: readonly string[];
   readonly excuseQuery?: readonly string[];
+  readonly alarm?: readonly string[];
+  readonly alarmTimeout?: number;
+  readonly bake?: number;
   readonly lockTimeout?: number;
   readonly maxSlotLag?: number;
   readonly greenLead?: number;
@@ -45,6 +48,9 @@ export async function optionalRequest(options: RequestOptions, reading?: ReadOpt
     accept: options.accept,
     scripts: options.scripts,
     excusedQueries: options.excuseQuery,
+    alarms: options.alarm,
+    alarmTimeoutMinutes: options.alarmTimeout,
+    bakeMinutes: options.bake,
     lockTimeoutMinutes: options.lockTimeout,
     maxSlotLagMebibytes: options.maxSlotLag,
     window: windowFrom(options),

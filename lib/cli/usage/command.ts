@@ -29,6 +29,9 @@ type RequestFlags = {
   applyPending?: string[];
   strategy?: string;
   accept?: string[];
+  alarm?: string[];
+  alarmTimeout?: number;
+  bake?: number;
   lockTimeout?: number;
   maxSlotLag?: number;
   window?: string[];
@@ -88,6 +91,17 @@ export function withRequestFlags<Args extends unknown[], Flags extends OptionVal
       filled(names) === 'none' ? [] : names.split(',').map(filled),
     )
     .option('--excuse-query <id>', 'a statement that check-queries may find broken (repeatable)', collect)
+    .option('--alarm <name>', 'a CloudWatch alarm that holds the rollout while it is raised (repeatable)', collect)
+    .option(
+      '--alarm-timeout <minutes>',
+      'how long a raised alarm is waited out',
+      numberFrom(0, 24 * 60, { whole: true }),
+    )
+    .option(
+      '--bake <minutes>',
+      'how long to watch the alarms afterwards',
+      numberFrom(0, 2 * WEEK_MINUTES, { whole: true }),
+    )
     .option(
       '--lock-timeout <minutes>',
       "how long to wait for another rollout's lock",

@@ -9,6 +9,8 @@ export const lockTimeout = (request: RolloutRequest): number => (request.lockTim
 
 export const approvalTimeout = (request: RolloutRequest): number => (request.approval?.timeoutMinutes ?? 1440) * MINUTE;
 
+export const alarmTimeout = (request: RolloutRequest): number => (request.alarmTimeoutMinutes ?? 30) * MINUTE;
+
 export const taskTimeout = (task: TaskRequest): number => (task.timeoutMinutes ?? 120) * MINUTE;
 
 export const switchoverTimeoutSeconds = (request: RolloutRequest): number => request.switchoverTimeoutSeconds ?? 300;

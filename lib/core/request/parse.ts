@@ -5,6 +5,7 @@ import { type Finding, RolloutError, refusal } from '../errors';
 import { LIMITS } from '../limits';
 import { guardsUpgrade, onlyGuards } from '../tasks/guards';
 import { formatList, nearest } from '../text';
+import { alarmConflicts } from './alarm-conflicts';
 import { maintenanceFieldsOf } from './changes-databases';
 import { expectation, explainIssue } from './explain-issue';
 import { ringConflicts } from './ring-conflicts';
@@ -34,6 +35,7 @@ export function parseRequest(input: unknown, presets: Presets = {}): RolloutRequ
     ...databaseConflicts(request),
     ...rollbackConflicts(request),
     ...ringConflicts(request),
+    ...alarmConflicts(request),
     ...taskConflicts(request),
   ];
   if (findings.length > 0) throw refusal('InvalidRequest', findings);

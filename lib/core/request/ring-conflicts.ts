@@ -1,4 +1,3 @@
-import { parseArn } from '../arn';
 import type { Finding } from '../errors';
 import { changesDatabases } from './changes-databases';
 import type { RolloutRequest } from './schema';
@@ -32,10 +31,5 @@ export function* ringConflicts(request: RolloutRequest): Generator<Finding> {
         problem: `${field} has no targetVersion, instanceClass or applyPending.`,
         fix: 'Set one in the request, or in the ring.',
       };
-    for (const alarm of ring.alarms ?? []) {
-      const arn = parseArn(alarm);
-      if (!arn || (arn.service === 'cloudwatch' && arn.region && arn.resource.startsWith('alarm:'))) continue;
-      yield { problem: `${field} has ${alarm} in alarms.`, fix: 'It must be the name or ARN of a CloudWatch alarm.' };
-    }
   }
 }

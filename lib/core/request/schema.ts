@@ -20,6 +20,9 @@ const CLASS = 'an instance class, such as "db.r7g.xlarge"';
 const instanceClass = text(/^[dD][bB]\.[\w.-]{1,60}$/, CLASS).toLowerCase();
 const instanceName = text(/^[A-Za-z](-?[A-Za-z0-9]){0,62}$/, 'the identifier of an instance').toLowerCase();
 
+const alarmList = z.array(text(/^[ -~\u00a0-\uffff]{1,400}$/, 'the name or ARN of a CloudWatch alarm'));
+const bakeMinutes = minutes(2 * WEEK_MINUTES, 0);
+
 const trialOptions = z.strictObject({
   securityGroups: securityGroups.min(1).optional().describe("The copy's security groups. Default: its source's."),
   keepHours: wholeNumber(0, 168, 'hours')
@@ -153,6 +156,17 @@ const treeRequestSchema = z.strictObject({
   greenLeadHours: wholeNumber(0, 336, 'hours')
     .optional()
     .describe('Green is begun no earlier than this before the window opens, up to 336. Default: 24.'),
+  alarms: alarmList
+    .optional()
+    .describe(
+      'Up to 20 names or ARNs of CloudWatch alarms. While one is raised or cannot be read, no database is taken down.',
+    ),
+  alarmTimeoutMinutes: minutes(24 * 60, 0)
+    .optional()
+    .describe('How long a raised alarm is waited out, at most a day. Default: 30.'),
+  bakeMinutes: bakeMinutes
+    .optional()
+    .describe('How long the alarms are watched after the last change and task, at most two weeks. Default: 0.'),
   approval: z
     .strictObject({
       before: z
@@ -241,16 +255,13 @@ const ringSchema = z.strictObject({
   maxFailures: wholeNumber(0, LIMITS.fleetTrees)
     .optional()
     .describe('More failed trees than this stop the fleet. Default: 0.'),
-  bakeMinutes: wholeNumber(0, 2 * WEEK_MINUTES)
+  bakeMinutes: bakeMinutes
     .optional()
-    .describe('The time from its last upgrade until the next ring, at most two weeks. Default: 0.'),
-  alarms: z
-    .array(text(/^[ -~\u00a0-\uffff]{1,400}$/, 'the name or ARN of a CloudWatch alarm'))
-    .max(20)
+    .describe("How long its alarms are watched after its last upgrade, before any next ring. Default: the request's."),
+  alarms: alarmList
+    .max(LIMITS.alarms)
     .optional()
-    .describe(
-      'Up to 20 names or ARNs of CloudWatch alarms. One that is raised between its last upgrade and the next ring stops the fleet.',
-    ),
+    .describe("They also hold the start of each of its trees. Default: the request's."),
   approval: treeRequestSchema.shape.approval
     .unwrap()
     .omit({ before: true })
@@ -262,6 +273,8 @@ const ringSchema = z.strictObject({
     preset: true,
     database: true,
     approval: true,
+    alarms: true,
+    bakeMinutes: true,
     dryRun: true,
     trial: true,
     rollBack: true,

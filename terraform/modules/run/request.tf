@@ -23,6 +23,7 @@ locals {
     replicaLagTimeoutMinutes = var.replica_lag_timeout_minutes
     upgradeTimeoutMinutes    = var.upgrade_timeout_minutes
     lockTimeoutMinutes       = var.lock_timeout_minutes
+    alarmTimeoutMinutes      = var.alarm_timeout_minutes
     window                   = local.windows[0]
     greenLeadHours           = var.green_lead_hours
     approval                 = var.approval == null ? null : { before = var.approval.before, timeoutMinutes = var.approval.timeout_minutes }
@@ -35,6 +36,8 @@ locals {
     preset      = var.preset
     database    = var.database
     rings       = var.rings == null ? null : local.rings
+    alarms      = var.alarms
+    bakeMinutes = var.bake_minutes
     dryRun      = var.dry_run
     trial       = local.trial
     rollBack    = var.roll_back

@@ -426,6 +426,39 @@ variable "carry_parameters" {
   default     = null
 }
 
+variable "alarms" {
+  description = "Names or ARNs of CloudWatch alarms. While one is raised or cannot be read, no database is taken down."
+  type        = list(string)
+  default     = null
+
+  validation {
+    condition     = var.alarms == null ? true : length(var.alarms) <= 20 && alltrue([for alarm in var.alarms : can(regex("^[^[:cntrl:]]{1,400}$", trimspace(alarm)))])
+    error_message = "alarms must hold up to 20 names or ARNs of CloudWatch alarms."
+  }
+}
+
+variable "alarm_timeout_minutes" {
+  description = "How long a raised alarm is waited out. Default: 30."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.alarm_timeout_minutes == null ? true : var.alarm_timeout_minutes >= 0 && var.alarm_timeout_minutes <= 1440 && floor(var.alarm_timeout_minutes) == var.alarm_timeout_minutes
+    error_message = "alarm_timeout_minutes must be a whole number from 0 to 1440."
+  }
+}
+
+variable "bake_minutes" {
+  description = "How long the alarms are watched after the last change and task. An apply that waits does so for this too. Default: 0."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = var.bake_minutes == null ? true : var.bake_minutes >= 0 && var.bake_minutes <= 20160 && floor(var.bake_minutes) == var.bake_minutes
+    error_message = "bake_minutes must be a whole number from 0 to 20160."
+  }
+}
+
 variable "lock_timeout_minutes" {
   description = "How long to wait for another rollout's lock. Default: 0."
   type        = number
