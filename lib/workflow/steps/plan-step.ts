@@ -1,5 +1,5 @@
-import { stateMachineArnOf } from '../../core/arn';
 import { readTimings } from '../../aws/timings';
+import { stateMachineArnOf } from '../../core/arn';
 import { refusal } from '../../core/errors';
 import type { Journal } from '../../core/journal';
 import { hasBegunUpgrading } from '../../core/progress/database-rows';
@@ -142,7 +142,13 @@ function pause(
 /** A dry run ends here, with the whole plan as its result. */
 export function planOnly(planners: readonly Planner[]): (event: StepEvent<Discovered>) => Promise<RolloutResult> {
   return defineLastStep(async (step: Step<Discovered>) => {
-    const { progress, findings } = await dryRun(planners, step.aws, step.state, step.table, stateMachineArnOf(step.attempt.execution));
+    const { progress, findings } = await dryRun(
+      planners,
+      step.aws,
+      step.state,
+      step.table,
+      stateMachineArnOf(step.attempt.execution),
+    );
     step.record(progress);
     if (findings.length > 0) throw refusal('PreflightFailed', findings);
     return resultOf(progress);

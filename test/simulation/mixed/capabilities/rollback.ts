@@ -1,0 +1,49 @@
+// Once all else has been judged, someone rolls the tree back. That is struck too, and a request of any kind follows it.
+import { runOn } from '../../../support/workflow';
+import { misplacedNames, newNameIn, rollbackIsSafe, treeIn } from '../../rollback-invariants';
+import { witness } from '../../witness';
+
+export const isLast = true;
+
+const ROLL_BACK = { database: 'app', rollBack: true, accept: ['lose-writes', 'pending-changes'] };
+
+export function add(rollout, { chance, between, pick }) {
+  if (rollout.kind !== 'tree' || !chance(0.6)) return;
+  // An Aurora minor may be restored onto the later minor, which ends the rollback before any name moves.
+  rollout.errors.push('RestoreFailed');
+  const oldVersion = rollout.estate.DBInstances[0].EngineVersion;
+  rollout.closings.push(async (stage) => {
+    const upgraded = treeIn(stage, 'app');
+    if (!upgraded.app || upgraded.app.version === oldVersion) return [];
+    const { result } = await runOn(stage, { ...ROLL_BACK, dryRun: true });
+    if (!result) return [];
+    for (const name of Object.keys(upgraded)) if (/-green-|^application-autoscaling-/.test(name)) delete upgraded[name];
+
+    let strength = pick([0, 0.05, 0.2]);
+    let writesLeft = between(1, 12);
+    const { violations } = witness(stage, {
+      invariants: [rollbackIsSafe('app', result.rollback.to)],
+      disturbCall(call, _index, { execution }) {
+        if (!/^rds:(?!Describe)/.test(call.action)) return undefined;
+        if (strength >= 0 && --writesLeft === 0 && execution.status === 'RUNNING') stage.engine.stop(execution);
+        return chance(Math.max(0, strength)) ? pick([{ loseReply: true }, { error: 'InternalFailure' }]) : undefined;
+      },
+    });
+    const first = await stage.finish(stage.start(ROLL_BACK));
+    await stage.time.runFor(pick([1, 60, 4000]));
+    strength = -1;
+    const later = pick([
+      ROLL_BACK,
+      { database: 'app' },
+      { database: 'app', targetVersion: rollout.version, allowMajor: true, ifMissing: 'skip' },
+    ]);
+    if (first.status !== 'SUCCEEDED' && chance(0.25)) {
+      stage.engine.redrive(first);
+      await stage.finish(first);
+    } else await runOn(stage, later);
+    const problems = [...violations(), ...misplacedNames(stage, upgraded, result.rollback.to)];
+    const renamed = stage.model.calls.filter((call) => newNameIn(call) && !call.error);
+    if (renamed.length > 2 * Object.keys(treeIn(stage, 'app')).length + 2) problems.push('names moved to and fro');
+    return problems;
+  });
+}
