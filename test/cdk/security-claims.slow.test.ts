@@ -116,7 +116,7 @@ test.each([
   ['delete a tagged copy', [on('DeleteDBInstance', MARKED)], ['trial-deletion']],
   ["delete a database that only has a copy's name", [on('DeleteDBInstance', COPY)], []],
   ['delete a listed database', [on('DeleteDBInstance', 'app')], []],
-  ['modify a listed database', [on('ModifyDBInstance', 'app')], ['in-place', 'blue-green', 'rollback']],
+  ['modify a listed database', [on('ModifyDBInstance', 'app')], ['in-place', 'maintenance', 'blue-green', 'rollback']],
   ['reboot a listed database', [on('RebootDBInstance', 'app')], ['in-place']],
   ['reboot a database that its tags allow', [on('RebootDBInstance', 'tagged')], ['in-place']],
   ["reboot a listed database's green", [on('RebootDBInstance', 'app-green-a1b2c3')], ['blue-green']],
