@@ -7,6 +7,7 @@ export const CHANGE_KINDS = [
   'reboot',
   'resize',
   'failover',
+  'patch',
   'snapshot',
   'create-group',
   'fill-group',

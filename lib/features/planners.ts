@@ -15,6 +15,7 @@ import { planEstimate } from './estimate/plan';
 import { findEarlierUpgrades, planInPlace, planUnfinishedUpgrade } from './in-place/plan';
 import { warnOfEndOfSupport } from './inventory/support-facts';
 import { planMaintenance } from './maintenance/facts';
+import { mentionWhatIsPending } from './maintenance/pending-facts';
 import { findEarlierMaintenance } from './maintenance/plan';
 import { findParameterGroups } from './parameters/facts';
 import { planParameterGroups } from './parameters/plan';
@@ -58,6 +59,7 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: warnOfEndOfSupport, needs: [findUpgradePath] },
   { planner: checkWindow, needs: [planTasks] },
   { planner: planScripts, needs: [findScripts, planTasks] },
+  { planner: mentionWhatIsPending, needs: [findTree] },
   { planner: checkReadiness, needs: [planScripts, planTasks] },
 ];
 

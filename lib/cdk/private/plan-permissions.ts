@@ -26,6 +26,7 @@ export const PLAN: FunctionSpec<SharedSteps> = {
       'rds:DescribeDBClusterParameters',
       'rds:DescribeOptionGroups',
       'rds:DescribeBlueGreenDeployments',
+      'rds:DescribePendingMaintenanceActions',
       'rds:DescribeDBProxies',
       'rds:DescribeDBProxyTargetGroups',
       'rds:DescribeDBProxyTargets',

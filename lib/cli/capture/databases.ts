@@ -33,6 +33,7 @@ const COMMON = {
   DBClusterIdentifier: true,
   MasterUserSecret: { SecretStatus: true },
   IAMDatabaseAuthenticationEnabled: true,
+  CertificateDetails: { CAIdentifier: true, ValidTill: true },
   // A replication error's message can quote a statement, with its data.
   StatusInfos: { StatusType: true, Normal: true, Status: true },
 } as const;

@@ -16,6 +16,7 @@ import { captureFleetFacts } from '../capture/fleet-facts';
 import { captureGroups } from '../capture/groups';
 import { captureOffers } from '../capture/offers';
 import { captureParameters } from '../capture/parameters';
+import { capturePendingActions } from '../capture/pending-actions';
 import { captureProxies } from '../capture/proxies';
 import { captureTasks } from '../capture/tasks';
 import { EXIT, type ExitCode } from '../exit-codes';
@@ -51,8 +52,9 @@ export async function capture(options: AwsOptions & RequestOptions & { out?: str
   const groups = await captureGroups(aws, databases);
   const { notes: parameterNotes, ...defaults } = await captureParameters(aws, databases, groups);
   const proxies = await captureProxies(aws, databases);
+  const pending = await capturePendingActions(aws, databases);
   const ringNotes = elsewhere.map(({ name }) => `Ring ${name} has a role of its own, so its databases are left out.`);
-  const notes = [...ringNotes, ...fleet.notes, ...parameterNotes, ...proxies.notes, ...taskNotes];
+  const notes = [...ringNotes, ...fleet.notes, ...parameterNotes, ...proxies.notes, ...pending.notes, ...taskNotes];
   const estate = {
     formatVersion: 1,
     ...(await captureDatabases(aws, found)),
@@ -60,6 +62,7 @@ export async function capture(options: AwsOptions & RequestOptions & { out?: str
     ...groups,
     ...defaults,
     ...proxies.estate,
+    ...pending.estate,
     ...fleet.estate,
     ...tasks,
   };

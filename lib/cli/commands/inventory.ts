@@ -1,10 +1,17 @@
 import { Aws } from '../../aws/clients';
 import { parseArn, REGION_CODE, ROLE_ARN } from '../../core/arn';
 import { SESSION_PREFIXES } from '../../core/deployment';
-import { formatList } from '../../core/text';
+import { formatList, pluralize } from '../../core/text';
 import { LIST_PRICES } from '../../features/inventory/cost';
-import { type AccountFacts, endingWithin, inventoryOf, type Unreadable } from '../../features/inventory/decisions';
+import {
+  type AccountFacts,
+  endingWithin,
+  type InventoryRow,
+  inventoryOf,
+  type Unreadable,
+} from '../../features/inventory/decisions';
 import { accountsIn, type Described, readAccount } from '../../features/inventory/facts';
+import { expiresWithin, isForcedWithin } from '../../features/inventory/pending';
 import { UsageError } from '../../files/usage-error';
 import { openSession } from '../aws/session';
 import { EXIT, type ExitCode } from '../exit-codes';
@@ -37,15 +44,34 @@ export async function inventory(options: InventoryOptions): Promise<ExitCode> {
 
   if (json) printJson(found);
   else if (format === 'csv') write(inventoryAsCsv(found));
-  else print(format === 'markdown' ? inventoryAsMarkdown(found) : inventoryAsTable(found));
+  else print(format === 'markdown' ? inventoryAsMarkdown(found, days) : inventoryAsTable(found, days));
   if (json || format === 'csv') print(describeUnreadable(found), process.stderr);
 
-  const ending = days === undefined ? [] : endingWithin(found.databases, days);
-  if (ending.length === 0) return found.unreadable.length > 0 ? EXIT.unreachable : EXIT.ok;
-  const names = formatList(ending.map(({ id }) => id));
-  const problem = days ? `Standard support has ended, or ends within ${days} days,` : 'Standard support has ended';
-  print([styled('red', `${problem} for ${names}.`)], process.stderr);
-  return EXIT.failed;
+  const unseen = found.databases.filter(({ pendingActions }) => pendingActions === null).map(({ id }) => id);
+  const note = `Note: What is pending on ${formatList(unseen, 5)} could not be read. That takes rds:DescribePendingMaintenanceActions.`;
+  if (unseen.length > 0) print([styled('yellow', note)], process.stderr);
+
+  const problems = days === undefined ? [] : problemsWithin(found.databases, days);
+  print(
+    problems.map((problem) => styled('red', problem)),
+    process.stderr,
+  );
+  if (problems.length > 0) return EXIT.failed;
+  const isIncomplete = found.unreadable.length > 0 || (days !== undefined && unseen.length > 0);
+  return isIncomplete ? EXIT.unreachable : EXIT.ok;
+}
+
+function problemsWithin(rows: readonly InventoryRow[], days: number): string[] {
+  const support = days ? `Standard support has ended, or ends within ${days} days,` : 'Standard support has ended';
+  const soon = days ? `within ${pluralize(days, 'day')}` : 'today';
+  const found: [string, InventoryRow[]][] = [
+    [`${support} for`, endingWithin(rows, days)],
+    [`RDS may apply pending maintenance by itself ${soon} to`, rows.filter((row) => isForcedWithin(row, days))],
+    [`A server certificate has expired, or expires ${soon}, on`, rows.filter((row) => expiresWithin(row, days))],
+  ];
+  return found.flatMap(([problem, some]) =>
+    some.length > 0 ? `${problem} ${formatList(some.map(({ id }) => id))}.` : [],
+  );
 }
 
 async function readAws({ profile, region, roleArn = ['self'], externalId }: InventoryOptions): Promise<Reading> {
@@ -83,8 +109,11 @@ async function readEstateFiles(files: readonly string[], needsDates: boolean): P
   const now = estate.simulate.now ? Date.parse(estate.simulate.now) : Date.now();
   // The model fills in what a file written by hand leaves out, such as identifiers and links.
   const databases = new AwsModel(estate, { now: () => now }).describeEstate() as unknown as Described;
-  const { DBEngineVersions, DBMajorEngineVersions } = estate;
-  if (needsDates && DBMajorEngineVersions.length === 0) {
+  const { DBEngineVersions, DBMajorEngineVersions, PendingMaintenanceActions } = estate;
+  const hasCertificates = [...estate.DBInstances, ...estate.DBClusters].some(
+    (one) => one.CertificateDetails?.ValidTill,
+  );
+  if (needsDates && DBMajorEngineVersions.length === 0 && PendingMaintenanceActions.length === 0 && !hasCertificates) {
     throw new UsageError(
       '--fail-within needs support dates, and the estate has no DBMajorEngineVersions. ' +
         'Add the output of "aws rds describe-db-major-engine-versions" with another --estate.',
@@ -100,5 +129,9 @@ async function readEstateFiles(files: readonly string[], needsDates: boolean): P
     missing.flatMap((what) => (what ? styled('yellow', `Note: The estate has ${what}.`) : [])),
     process.stderr,
   );
-  return { accounts: accountsIn({ ...databases, DBEngineVersions, DBMajorEngineVersions }), unreadable: [], now };
+  return {
+    accounts: accountsIn({ ...databases, DBEngineVersions, DBMajorEngineVersions, PendingMaintenanceActions }),
+    unreadable: [],
+    now,
+  };
 }

@@ -2,6 +2,8 @@ import { stringify } from 'csv-stringify/sync';
 import { pluralize, sanitize } from '../../core/text';
 import { HOURS_IN_A_MONTH, LIST_PRICES, LIST_PRICES_DATE } from '../../features/inventory/cost';
 import { type Inventory, type InventoryRow, isBehindOnMinor } from '../../features/inventory/decisions';
+import type { PendingRow } from '../../features/inventory/pending';
+import { flatPendingFields, PENDING_HEADINGS, pendingCells } from './inventory-pending';
 import { escapeMarkdown, markdownTable } from './markdown';
 import { columns, type Line, styled } from './terminal';
 
@@ -17,7 +19,7 @@ const HEADINGS = [
   'Extended Support a month',
 ];
 
-const CSV_COLUMNS: (keyof InventoryRow)[] = [
+const CSV_COLUMNS: (keyof InventoryRow | keyof PendingRow)[] = [
   'id',
   'account',
   'region',
@@ -35,6 +37,11 @@ const CSV_COLUMNS: (keyof InventoryRow)[] = [
   'extendedSupportMaxMonthlyUsd',
   'laterMonthlyUsd',
   'laterMaxMonthlyUsd',
+  'pendingActions',
+  'autoAppliedAfterDate',
+  'forcedApplyDate',
+  'awaitingReboot',
+  'certificateExpires',
 ];
 
 const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 0 });
@@ -87,30 +94,35 @@ function totalsOf({ total, prices, databases }: Inventory): string[] {
 export const describeUnreadable = ({ unreadable }: Inventory): string[] =>
   unreadable.map(({ account, region, reason }) => `Not read in full: ${region} of account ${account}. ${reason}`);
 
-export function inventoryAsTable(inventory: Inventory): Line[] {
+export function inventoryAsTable(inventory: Inventory, days?: number): Line[] {
   const { databases } = inventory;
   const [heading = '', ...rows] = columns([HEADINGS, ...databases.map(cellsOf)], '');
   const isPast = (index: number): boolean => (databases[index]?.daysOfStandardSupport ?? 0) < 0;
   const table = [styled('bold', heading), ...rows.map((row, index) => (isPast(index) ? styled('red', row) : row)), ''];
+  const [pendingHeading = '', ...pending] = columns([PENDING_HEADINGS, ...pendingCells(databases, days)], '');
   return [
     ...(rows.length > 0 ? table : []),
+    ...(pending.length > 0 ? [styled('bold', pendingHeading), ...pending, ''] : []),
     ...totalsOf(inventory),
     ...describeUnreadable(inventory).map((line) => styled('yellow', line)),
   ];
 }
 
-export function inventoryAsMarkdown(inventory: Inventory): Line[] {
+export function inventoryAsMarkdown(inventory: Inventory, days?: number): Line[] {
+  const pending = pendingCells(inventory.databases, days);
   return [
     `### RDS inventory, ${inventory.today}`,
     '',
     ...markdownTable(HEADINGS, inventory.databases.map(cellsOf)),
     '',
+    ...(pending.length > 0 ? [...markdownTable(PENDING_HEADINGS, pending), ''] : []),
     ...[...totalsOf(inventory), ...describeUnreadable(inventory)].map((line) => `- ${escapeMarkdown(line)}`),
   ];
 }
 
 export function inventoryAsCsv({ databases }: Inventory): string {
-  return stringify(databases, {
+  const rows = databases.map((row) => ({ ...row, ...flatPendingFields(row) }));
+  return stringify(rows, {
     header: true,
     columns: CSV_COLUMNS,
     escape_formulas: true,

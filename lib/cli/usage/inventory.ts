@@ -6,7 +6,7 @@ const FROM_AWS = ['profile', 'region', 'roleArn', 'externalId'];
 
 export const inventory = command(
   'inventory',
-  'show which databases are behind, when their support ends and what that costs; needs no deployment',
+  'show which databases are behind, when their support ends, what that costs, and what is pending; needs no deployment',
   '--region us-east-2 --region eu-west-1',
   '--role-arn self --role-arn arn:aws:iam::444455556666:role/read-only --format csv',
   '--estate estate.json --fail-within 90',
@@ -16,7 +16,7 @@ export const inventory = command(
   )
   .option(
     '--fail-within <days>',
-    'exit 1 if standard support has ended for a database, or ends within this many days (0: only if it has ended)',
+    'exit 1 if standard support ends, RDS forces maintenance or a certificate expires within this many days',
     numberFrom(0, 3650, { whole: true }),
   )
   .option('--vcpu-price <usd>', 'Extended Support for a vCPU-hour, in its first year', numberFrom(0, 100))

@@ -41,6 +41,8 @@ export interface Database extends DatabaseRef {
   /** The key that encrypts its storage. */
   kmsKeyArn?: string;
   createdAt?: number;
+  /** When its server certificate expires. */
+  certificateExpiresAt?: number;
   tags: Readonly<Record<string, string>>;
   copiesTagsToSnapshots?: boolean;
   /** RDS may apply a minor by itself, in the maintenance window. */

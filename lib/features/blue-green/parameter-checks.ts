@@ -60,7 +60,7 @@ function* replicationFindings(plan: BlueGreenPlan, blue: Database, values: Param
   if (!isLogical && plan.engine !== 'aurora-mysql') return;
   const { name: group = 'default.', status = 'in-sync' } = blue.groups.parameter ?? {};
   const noun = blue.kind === 'cluster' ? 'cluster parameter group' : 'parameter group';
-  const reboot = `Reboot ${blue.kind === 'cluster' ? `the writer of ${blue.id}` : blue.id} when it suits you; a rollout never reboots blue.`;
+  const reboot = `Put it in force with a request of its own, {"database": "${blue.id}", "applyPending": ["parameters"]}, or reboot ${blue.kind === 'cluster' ? `the writer of ${blue.id}` : blue.id} yourself.`;
   const where = isDefaultGroup(group) ? `in a custom ${noun}, and attach that` : `in the ${noun} ${group}`;
   const needs = (name: string, value: string): Finding => ({
     problem: `RDS needs ${name} to be ${value} on ${blue.id} to make green, and it is ${values[name] || 'not set'}.`,

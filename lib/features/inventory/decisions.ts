@@ -1,10 +1,12 @@
 import type { Catalog } from '../../core/databases/catalog';
-import { type Database, type Databases, lookUp } from '../../core/databases/database';
+import { type Database, type Databases, lookUp, withParts } from '../../core/databases/database';
+import type { PendingAction } from '../../core/databases/pending-maintenance';
 import { replicaTrees } from '../../core/databases/replica-trees';
 import { dateOf, daysUntil, type SupportDates, supportOf } from '../../core/databases/support';
 import { isSameMajor } from '../../core/databases/versions';
 import { newestChoices } from '../../core/plan/version-target';
 import { monthlyCostOf, type Prices, priceFactorAt, toCents } from './cost';
+import { type PendingFields, pendingFields } from './pending';
 
 /** What was read of one account. */
 export interface AccountFacts {
@@ -14,6 +16,8 @@ export interface AccountFacts {
   catalogs: ReadonlyMap<string, ReadonlyMap<string, Catalog>>;
   /** By region. */
   supportDates: ReadonlyMap<string, readonly SupportDates[]>;
+  /** By region, for those in which they could be read. */
+  pendingActions: ReadonlyMap<string, readonly PendingAction[]>;
 }
 
 /** A region, or a part of what was asked of it, that could not be read. */
@@ -25,7 +29,7 @@ export interface Unreadable {
 }
 
 /** An instance outside a cluster, or a cluster. Null means that it is not known. */
-export interface InventoryRow {
+export interface InventoryRow extends PendingFields {
   id: string;
   account: string;
   region: string;
@@ -71,7 +75,7 @@ export interface Inventory {
 
 type SupportFields = Omit<
   InventoryRow,
-  keyof Database | 'account' | 'tree' | 'depth' | 'engineVersion' | `latest${string}`
+  keyof Database | keyof PendingFields | 'account' | 'tree' | 'depth' | 'engineVersion' | `latest${string}`
 >;
 
 function supportFields(
@@ -129,6 +133,7 @@ function treesOf(facts: AccountFacts, prices: Prices, now: number): InventoryRow
         ...latestVersions(database, facts.catalogs.get(region)?.get(engine)),
         isExtendedSupportDisabled: database.isExtendedSupportDisabled ?? false,
         ...supportFields(database, lookUp(databases, parts), dates, prices, now),
+        ...pendingFields(withParts(databases, database), databases, facts.pendingActions.get(region), now),
       };
     });
   });

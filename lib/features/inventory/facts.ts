@@ -1,12 +1,21 @@
-import type { DBCluster, DBEngineVersion, DBInstance, DBMajorEngineVersion, GlobalCluster } from '@aws-sdk/client-rds';
-import { AwsCallError } from '../../aws/call-error';
+import type {
+  DBCluster,
+  DBEngineVersion,
+  DBInstance,
+  DBMajorEngineVersion,
+  GlobalCluster,
+  ResourcePendingMaintenanceActions,
+} from '@aws-sdk/client-rds';
+import { AwsCallError, unless } from '../../aws/call-error';
 import { type Aws, groupBy } from '../../aws/clients';
 import { describeCatalog, offeredVersionOf } from '../../aws/rds-facts';
 import { describeSupportDates, listDatabases, supportDatesOf } from '../../aws/rds-listing';
+import { listPendingActions, pendingActionsOf } from '../../aws/rds-pending-actions';
 import { fromCluster, fromGlobalCluster, fromInstance } from '../../aws/rds-shapes';
 import { parseArn } from '../../core/arn';
 import { Catalog } from '../../core/databases/catalog';
 import { type Database, type DatabaseKey, regionsOf } from '../../core/databases/database';
+import type { PendingAction } from '../../core/databases/pending-maintenance';
 import type { SupportDates } from '../../core/databases/support';
 import { familyOf } from '../../core/plan/order-rules';
 import type { AccountFacts, Unreadable } from './decisions';
@@ -24,6 +33,7 @@ export async function readAccount(
   const databases = new Map<DatabaseKey, Database>();
   const catalogs = new Map<string, Map<string, Catalog>>();
   const supportDates = new Map<string, SupportDates[]>();
+  const pendingActions = new Map<string, PendingAction[]>();
 
   async function readRegion(region: string): Promise<Unreadable[]> {
     const unreadable: Unreadable[] = [];
@@ -39,12 +49,16 @@ export async function readAccount(
       if (catalog) byEngine.set(engine, catalog);
     }
     catalogs.set(region, byEngine);
-    if (listed.length > 0) supportDates.set(region, (await describeSupportDates(aws, region).catch(report)) ?? []);
+    if (listed.length === 0) return unreadable;
+    supportDates.set(region, (await describeSupportDates(aws, region).catch(report)) ?? []);
+    // Versions and support are of use without this right, so its lack does not make the region unreadable.
+    const pending = await unless(/AccessDenied/, listPendingActions(aws, region)).catch(report);
+    if (pending) pendingActions.set(region, pending.flatMap(pendingActionsOf));
     return unreadable;
   }
 
   const unreadable = (await Promise.all(regions.map(readRegion))).flat();
-  return { facts: { account, databases, catalogs, supportDates }, unreadable };
+  return { facts: { account, databases, catalogs, supportDates, pendingActions }, unreadable };
 }
 
 /** What the AWS CLI printed, as in an estate file. */
@@ -54,6 +68,7 @@ export interface Described {
   GlobalClusters: GlobalCluster[];
   DBEngineVersions: DBEngineVersion[];
   DBMajorEngineVersions: DBMajorEngineVersion[];
+  PendingMaintenanceActions: ResourcePendingMaintenanceActions[];
 }
 
 /** The same facts from saved output, whose versions and dates hold in every region. */
@@ -75,10 +90,18 @@ export function accountsIn(described: Described): AccountFacts[] {
     regions.map((region) => [region, new Map(engines.map((engine) => [engine, catalogOf(engine, region)]))]),
   );
   const dates = described.DBMajorEngineVersions.map(supportDatesOf);
+  const pendingIn = (account: string): Map<string, PendingAction[]> => {
+    const own = described.PendingMaintenanceActions.filter(
+      ({ ResourceIdentifier = '' }) => parseArn(ResourceIdentifier)?.account === account,
+    );
+    const actions = own.flatMap(pendingActionsOf);
+    return new Map(regions.map((region) => [region, actions]));
+  };
   return groupBy(all, accountOf).map((databases) => ({
     account: accountOf(databases[0]),
     databases: new Map(databases.map((database) => [database.key, database])),
     catalogs,
     supportDates: new Map(regions.map((region) => [region, dates])),
+    pendingActions: pendingIn(accountOf(databases[0])),
   }));
 }

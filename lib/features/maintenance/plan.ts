@@ -6,6 +6,7 @@ import { replicasAtOnce } from '../../core/request/defaults';
 import { pluralize } from '../../core/text';
 import type { Warning } from '../../core/warnings';
 import {
+  type Delay,
   type Draft,
   hasUpgradeLeft,
   type PlanContext,
@@ -25,6 +26,7 @@ export interface Due {
   changes?: readonly DueChange[];
   findings?: readonly Finding[];
   warnings?: readonly Warning[];
+  delays?: readonly Delay[];
 }
 
 /** `upgrade` has the tree. Its path is empty if the request has no `targetVersion`. */

@@ -15,9 +15,15 @@ import type { Work } from '../../workflow/work';
 import { defineWork, done, type WorkOutcome } from '../../workflow/work-step';
 import { FAILOVER } from './failover-step';
 import type { MaintenanceTurn } from './order';
+import { PATCH } from './patch-step';
 import { type MaintenanceWork, openMaintenance, type SentMaintenance } from './plan';
+import { REBOOT_FOR_PARAMETERS } from './reboot-step';
 
-const REASONS: Partial<Record<MaintenanceAction, Reason<MaintenanceTurn>>> = { failover: FAILOVER };
+const REASONS: Partial<Record<MaintenanceAction, Reason<MaintenanceTurn>>> = {
+  failover: FAILOVER,
+  reboot: REBOOT_FOR_PARAMETERS,
+  patch: PATCH,
+};
 
 /** An action's reason, with what all maintenance shares: the journal's record, the wait for lag, and the progress. */
 function reasonFor(action: MaintenanceAction): Reason<MaintenanceTurn> & { judge: Judge<MaintenanceTurn> } {

@@ -50,6 +50,8 @@ const upgrades: NeedsOf = ({ upgrade }) => {
 const MAINTENANCE_ACTIONS: Partial<Record<MaintenanceAction, (noun: string) => string>> = {
   resize: (noun) => `rds:Modify${noun}`,
   failover: () => 'rds:FailoverDBCluster',
+  reboot: (noun) => `rds:Reboot${noun}`,
+  patch: () => 'rds:ApplyPendingMaintenanceAction',
 };
 
 const maintenance: NeedsOf = ({ tree, plan }) =>

@@ -10,6 +10,7 @@ export interface Activity {
     | 'reboot'
     | 'resize'
     | 'failover'
+    | 'patch'
     | 'rebuild'
     | 'restore'
     | 'delete'

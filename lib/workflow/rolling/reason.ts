@@ -26,7 +26,7 @@ export interface Reason<T extends Turn> {
   /** The status that shows that a call, whose reply was lost, was taken. */
   statusAtWork?: string;
   /** Whether anything else shows that, such as a pending value. */
-  showsCall?(database: Database, turn: T): boolean;
+  showsCall?(database: Database, turn: T, step: Step): boolean | Promise<boolean>;
   /** Why the turn no longer suits the tree, so that the plan must be made again. */
   whyOutOfDate?(turn: T, databases: Databases): string | undefined;
   /** A database that something else has changed makes the plan out of date. Otherwise its turn is skipped. */

@@ -89,7 +89,7 @@ async function start<T extends Turn>(
   const lead = databases.get(turn.database);
   const isDone = lead !== undefined && reason.isDone(lead, turn, databases);
   const sent = await sentFor(reason, step, turn);
-  if (sent && lead && (isDone || lead.status === reason.statusAtWork || reason.showsCall?.(lead, turn)))
+  if (sent && lead && (isDone || lead.status === reason.statusAtWork || (await reason.showsCall?.(lead, turn, step))))
     return { turn: await begin(reason, step, turn, sent.at) };
   if (isDone && reason.plansAgainIfDone) return { turn, hold: planAgain(`Something else has ${words.done} ${label}.`) };
   if (isDone) return { turn: { ...turn, status: 'done' } };

@@ -83,7 +83,13 @@ const membersPending = (...statuses) => ({
 test.each([
   [PAIR, '16.15', {}, {}, []],
   [PAIR, '17.11', ON, {}, []],
-  [PAIR, '17.11', {}, {}, [/rds.logical_replication to be 1.*custom parameter group.*never reboots blue/]],
+  [
+    PAIR,
+    '17.11',
+    {},
+    {},
+    [/rds.logical_replication to be 1.*custom parameter group.*"applyPending": \["parameters"\]/],
+  ],
   [{ ...PAIR, fields: PENDING }, '17.11', ON, {}, [/own is pending-reboot/]],
   [PAIR, '17.11', { ...ON, max_replication_slots: '0' }, { max_logical_replication_workers: '0' }, [/slots/, /worker/]],
   [PAIR, '17.11', { ...ON, shared_preload_libraries: 'auto_explain, pgaudit' }, {}, [/pgaudit/]],

@@ -23,6 +23,7 @@ export interface Resources {
   EngineDefaults: (rds.EngineDefaults & { Cluster?: boolean })[];
   OptionGroupsList: rds.OptionGroup[];
   BlueGreenDeployments: rds.BlueGreenDeployment[];
+  PendingMaintenanceActions: rds.ResourcePendingMaintenanceActions[];
   DBProxies: rds.DBProxy[];
   TargetGroups: (rds.DBProxyTargetGroup & { Targets?: rds.DBProxyTarget[] })[];
   DBSnapshots: rds.DBSnapshot[];

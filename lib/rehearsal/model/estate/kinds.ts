@@ -18,6 +18,7 @@ import {
   OptionGroup$,
   OrderableDBInstanceOption$,
   Parameter$,
+  ResourcePendingMaintenanceActions$,
   Tag$,
 } from '@aws-sdk/client-rds';
 import { SecretListEntry$ } from '@aws-sdk/client-secrets-manager';
@@ -124,6 +125,12 @@ export const KINDS: Record<keyof Resources, Kind> = {
     BlueGreenDeploymentIdentifier: text.optional(),
     Source: arn('rds', 'TYPE:NAME'),
   }),
+  PendingMaintenanceActions: kind(
+    ResourcePendingMaintenanceActions$,
+    'rds describe-pending-maintenance-actions',
+    { ResourceIdentifier: arn('rds', 'TYPE:NAME') },
+    { PendingMaintenanceActionDetails: z.array(z.object({ Action: text }), 'is missing') },
+  ),
   DBProxies: kind(
     DBProxy$,
     'rds describe-db-proxies',

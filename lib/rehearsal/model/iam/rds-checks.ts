@@ -46,7 +46,7 @@ export function rdsChecks(rds: Rds, call: Call): AccessCheck[] {
 
   const named = Object.entries(input).flatMap(([field, value]) => {
     if (typeof value !== 'string') return [];
-    if (field === 'Source' || field === 'ResourceName') return [value];
+    if (['Source', 'ResourceName', 'ResourceIdentifier'].includes(field)) return [value];
     if (field === 'BlueGreenDeploymentName') return [arnOf('deployment', `bgd-${ANY_NAME}`)];
     const type = TYPE_BY_NOUN[NAMING_FIELD.exec(field)?.[1] ?? ''];
     return type ? [arnOf(type, value)] : [];

@@ -9,6 +9,7 @@ import { historyDescribes } from './describe-history';
 import { failoverOperations } from './failover';
 import { modifyOperations } from './modify';
 import { parameterGroupOperations } from './parameter-groups';
+import { pendingActionOperations } from './pending-actions';
 import { proxyOperations } from './proxies';
 import type { Rds } from './rds';
 import { clusterRestores } from './restore-clusters';
@@ -24,6 +25,7 @@ export function rdsService(rds: Rds): Service {
     // Named one by one, so that a bundle leaves the rest of the SDK out.
     schemas: [
       sdk.AddTagsToResource$,
+      sdk.ApplyPendingMaintenanceAction$,
       sdk.CopyDBParameterGroup$,
       sdk.CreateBlueGreenDeployment$,
       sdk.CreateDBClusterParameterGroup$,
@@ -58,6 +60,7 @@ export function rdsService(rds: Rds): Service {
       sdk.DescribeGlobalClusters$,
       sdk.DescribeOptionGroups$,
       sdk.DescribeOrderableDBInstanceOptions$,
+      sdk.DescribePendingMaintenanceActions$,
       sdk.DownloadDBLogFilePortion$,
       sdk.FailoverDBCluster$,
       sdk.ListTagsForResource$,
@@ -86,6 +89,7 @@ export function rdsService(rds: Rds): Service {
       ...snapshotOperations(rds),
       ...modifyOperations(rds),
       ...failoverOperations(rds),
+      ...pendingActionOperations(rds),
       ...instanceRestores(rds),
       ...clusterRestores(rds),
       ...instanceCreations(rds),
