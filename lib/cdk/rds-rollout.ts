@@ -18,6 +18,7 @@ import { SCANNED_ATTRIBUTES, STACK_OUTPUTS } from '../core/deployment';
 import type { RolloutRequest } from '../core/request/schema';
 import { type AssumableRole, type Settings, type Switches, switchesIn } from '../core/settings';
 import { allowCheckingOnFleets } from '../features/fleet/permissions';
+import { allowTellingOfOutages } from '../features/outage/permissions';
 import { TerraformGate } from '../features/terraform/graph';
 import { TrialDeletion } from '../features/trial/deletion-construct';
 import type { DatabaseAccessProps } from './database-access';
@@ -172,6 +173,7 @@ export class RdsRollout extends Construct {
         'An execution is hours of polling, one step at a time. Its history shows all that a trace would.',
     });
     for (const [spec, handler] of handlers) spec.configure?.(handler, this);
+    allowTellingOfOutages(handlers, this.topic);
     if (switches.fleets) allowCheckingOnFleets(handlers, this.stateMachine);
     const planning = handlers.get(PLAN);
     if (props.permissionsBoundary) planning?.allow(simulateOwnPolicies(planning.role));

@@ -1,6 +1,7 @@
 import type { OwedBakes } from './alarms';
 import type { BlueGreenPlan } from './databases/blue-green';
 import { type DatabaseKey, type GroupKind, labelOf } from './databases/database';
+import type { Outage } from './outage';
 import type { AbandonedVersion, BeforeUpgrade, RollbackRecord } from './rollback';
 import type { SentChange } from './sent-changes';
 import type { OwedScripts } from './tasks/built-in-scripts';
@@ -73,6 +74,10 @@ export interface Journal {
   readonly pendingGroups: PendingGroups;
   readonly snapshot?: SnapshotRecord;
   readonly task?: Launch;
+  /** The latest outage, with the tasks that it still owes. */
+  readonly outage?: Outage;
+  /** The execution, and the opening of its window, of which people were last told. */
+  readonly announcedWindow?: string;
   readonly owedScripts?: OwedScripts;
   readonly blueGreen?: BlueGreenRecord;
   /** What a rollback needs to know of each database's latest upgrade in place. */

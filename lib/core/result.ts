@@ -5,6 +5,7 @@ import type { Original } from './databases/original';
 import type { CarriedGroup } from './databases/parameters';
 import type { RingResult } from './fleet-result';
 import type { MaintenanceAction, MaintenanceResult } from './maintenance';
+import type { OutageResult } from './outage';
 import type { RollbackResult } from './rollback';
 import type { SqlTaskName } from './tasks/sql-task-names';
 import type { Estimate } from './timing';
@@ -129,6 +130,10 @@ export interface RolloutResult {
   /** The groups of `carryParameters`, each with what became of every setting. */
   parameterGroups?: CarriedGroup[];
   tasks: TaskResult[];
+  /** Each outage that had `before-outage` or `after-outage` tasks. */
+  outages?: OutageResult[];
+  /** The request's reference to a ticket. */
+  ticket?: string;
   blueGreen?: BlueGreenResult;
   rollback?: RollbackResult;
   /** In a dry run, what stops under each strategy, where both apply. */

@@ -14,6 +14,12 @@ const DOWNTIME_METHOD =
   'Downtime is from the call to the poll that saw the database serve again, and RDS serves for part of that time. ' +
   'A reboot that puts a parameter group in force comes on top, and is in the history.';
 
+/** A message begins with the ticket, so only the longer forms of the document have this section. */
+export const ticketSection = ({ rollout: { ticket } }: View): Section => ({
+  title: 'Ticket',
+  details: facts({ Reference: ticket }),
+});
+
 export function databasesSection(view: View): Section {
   const { databases, region, targetVersion } = view.rollout;
   const title = 'Databases';

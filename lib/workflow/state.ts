@@ -32,6 +32,8 @@ export interface Locked extends Discovered {
   /** What the latest plan calls for and is not done yet. */
   readonly work: Work;
   readonly plannedAt: number;
+  /** The items of that work which may take the writer down. */
+  readonly takesWriterDown?: readonly WorkName[];
 }
 
 /** What the rollout acts on. */
@@ -92,6 +94,7 @@ export function firstState(
       account: place.account,
       region: place.region,
       database: request.database,
+      ticket: request.ticket,
       databases: [],
       snapshots: [],
       tasks: [],

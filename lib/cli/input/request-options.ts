@@ -18,6 +18,7 @@ export interface RequestOptions extends RequestSource, WindowFlags {
   readonly alarm?: readonly string[];
   readonly alarmTimeout?: number;
   readonly bake?: number;
+  readonly ticket?: string;
   readonly lockTimeout?: number;
   readonly maxSlotLag?: number;
   readonly greenLead?: number;
@@ -51,6 +52,7 @@ export async function optionalRequest(options: RequestOptions, reading?: ReadOpt
     alarms: options.alarm,
     alarmTimeoutMinutes: options.alarmTimeout,
     bakeMinutes: options.bake,
+    ticket: options.ticket,
     lockTimeoutMinutes: options.lockTimeout,
     maxSlotLagMebibytes: options.maxSlotLag,
     window: windowFrom(options),

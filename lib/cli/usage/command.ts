@@ -32,6 +32,7 @@ type RequestFlags = {
   alarm?: string[];
   alarmTimeout?: number;
   bake?: number;
+  ticket?: string;
   lockTimeout?: number;
   maxSlotLag?: number;
   window?: string[];
@@ -86,6 +87,7 @@ export function withRequestFlags<Args extends unknown[], Flags extends OptionVal
     .option('--instance-class <class>', 'a class for every instance, or IDENTIFIER=CLASS (repeatable)', collect)
     .option('--apply-pending <what>', 'parameters, os, hardware or certificate (repeatable)', collect)
     .option('--strategy <name>', 'in-place or blue-green', filled)
+    .option('--ticket <reference>', 'a ticket, which every message and the report show', filled)
     .option('--accept <hazard>', 'consent to a hazard, such as logical-replication (repeatable)', collect)
     .option('--scripts <names>', 'the built-in scripts to run, with commas, or none', (names) =>
       filled(names) === 'none' ? [] : names.split(',').map(filled),

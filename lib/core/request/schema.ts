@@ -297,6 +297,12 @@ export const requestSchema = treeRequestSchema.extend({
     .max(LIMITS.rings)
     .optional()
     .describe('In place of `database`: a fleet, ring after ring.'),
+  ticket: text(
+    /^[ -~\u00a0-\u2027\u202a-\uffff]{1,200}$/,
+    'a reference of 1 to 200 characters on one line, in quotes, such as "CHG-1234"',
+  )
+    .optional()
+    .describe("A ticket's reference or address, which every message and the report show."),
   origin: z
     .strictObject({
       by: z.string().max(2048),

@@ -19,10 +19,12 @@ export async function taskFailed(
   launch: Launch,
   outcome: Exclude<TaskOutcome, { is: 'succeeded' }>,
   upgradeNote: readonly string[],
+  isAroundOutage = false,
 ): Promise<RolloutError> {
   const tries = launch.number > 1 ? `, on try ${launch.number}` : '';
-  const advice =
-    outcome.is === 'unknown' && !step.state.subject.copy
+  const advice = isAroundOutage
+    ? 'Remove the cause, then start the same request again. If the task itself is wrong, give that request a corrected one of the same name.'
+    : outcome.is === 'unknown' && !step.state.subject.copy
       ? `Check its log and the database. It runs again only in a request with "force": ${JSON.stringify([launch.name])}.`
       : 'No later task was started. Remove the cause, then start the same request again.';
   const lines = [`${titleOf(launch)} failed${tries}: ${truncate(outcome.why, 3000).replace(/\.?$/, '.')}`, advice];

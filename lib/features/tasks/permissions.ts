@@ -1,5 +1,5 @@
 import { Effect } from 'aws-cdk-lib/aws-iam';
-import { anywhere, type FunctionSpec, type OnResources } from '../../cdk/private/function-spec';
+import { anywhere, DESCRIBE_DATABASES, type FunctionSpec, type OnResources } from '../../cdk/private/function-spec';
 import { SCRIPT_FAMILY_PREFIX, SCRIPT_ROLE_PATH } from '../../core/tasks/built-in-scripts';
 import type { steps } from './steps';
 
@@ -15,6 +15,8 @@ export const TASKS: FunctionSpec<typeof steps> = {
   table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'], Query: ['ledger'], PutItem: ['ledger'] },
   planReads: () => [INSPECT, anywhere('ecs:DescribeClusters')],
   reads: ({ lists, arn }) => [
+    // After-outage tasks wait for the writer to serve.
+    DESCRIBE_DATABASES,
     INSPECT,
     {
       actions: ['logs:GetLogEvents'],

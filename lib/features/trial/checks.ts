@@ -1,6 +1,7 @@
 import { primaryOf, type Tree } from '../../core/databases/database';
 import type { CopySpec } from '../../core/databases/trial-copy';
 import type { Finding } from '../../core/errors';
+import { isAroundOutage } from '../../core/outage';
 import { accepts } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
 import { type AllowedTags, type AllowLists, isDatabaseAllowed } from '../../core/settings';
@@ -40,7 +41,11 @@ export function* copyFindings(tree: Tree, spec: CopySpec, allowLists: AllowLists
 
 /** A request that has no upgrade and no task for the copy would pass without having tried anything. */
 export function* emptyTrialFindings({ targetVersion, tasks = [] }: RolloutRequest): Generator<Finding> {
-  if (targetVersion || tasks.some(({ hostVariable, when }) => hostVariable && when !== 'before-upgrade')) return;
+  if (
+    targetVersion ||
+    tasks.some((task) => task.hostVariable && task.when !== 'before-upgrade' && !isAroundOutage(task))
+  )
+    return;
   yield {
     problem: 'The trial would try nothing: it has no targetVersion, and no task with a hostVariable that would run.',
     fix: 'Set targetVersion, or give a task a hostVariable.',

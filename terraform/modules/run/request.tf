@@ -47,6 +47,7 @@ locals {
     ecs         = local.launches[0]
     tasks       = var.tasks == null ? null : local.tasks
     force       = var.force
+    ticket      = var.ticket
     ledgerScope = var.ledger_scope
   }
 

@@ -388,8 +388,8 @@ variable "tasks" {
   }
 
   validation {
-    condition     = alltrue([for task in coalesce(var.tasks, []) : contains(["before-upgrade", "before-switchover", "after-upgrade"], coalesce(task.when, "after-upgrade"))])
-    error_message = "tasks must each have when = \"before-upgrade\", \"before-switchover\" or \"after-upgrade\", or none."
+    condition     = alltrue([for task in coalesce(var.tasks, []) : contains(["before-upgrade", "before-switchover", "before-outage", "after-outage", "after-upgrade"], coalesce(task.when, "after-upgrade"))])
+    error_message = "tasks must each have when = \"before-upgrade\", \"before-switchover\", \"before-outage\", \"after-outage\" or \"after-upgrade\", or none."
   }
 
   validation {
@@ -407,6 +407,17 @@ variable "force" {
   description = "Names of tasks to run whatever the ledger says, in every run for as long as they are listed."
   type        = set(string)
   default     = null
+}
+
+variable "ticket" {
+  description = "A ticket's reference or address, which every message and the report show."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.ticket == null || can(regex("^[^\\p{Cc}\\p{Zl}\\p{Zp}]{1,200}$", trimspace(var.ticket)))
+    error_message = "ticket must be 1 to 200 characters on one line."
+  }
 }
 
 variable "ledger_scope" {
