@@ -4,6 +4,8 @@ import { checkReadiness } from '../workflow/planning/readiness';
 import { checkUpgrade, findTree, findUpgradePath } from '../workflow/planning/upgrade-facts';
 import type { EarlierWorkFinder } from '../workflow/steps/lock-step';
 import { checkWindow } from '../workflow/window-rules';
+import { checkAlarms } from './alarms/facts';
+import { planBake } from './alarms/plan';
 import {
   checkEarlierSwitchover,
   checkTasksUnderLogicalReplication,
@@ -61,6 +63,8 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: planScripts, needs: [findScripts, planTasks] },
   { planner: mentionWhatIsPending, needs: [findTree] },
   { planner: checkReadiness, needs: [planScripts, planTasks] },
+  { planner: checkAlarms, needs: [] },
+  { planner: planBake, needs: [planTasks] },
 ];
 
 export const PLANNERS: readonly Planner[] = [

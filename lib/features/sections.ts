@@ -1,6 +1,7 @@
 import type { Describe, SectionWriter, View } from '../core/document/view';
 import type { WayBack } from '../core/way-back';
 import { approvalSection, databasesSection, planSection, warningsSection, wayBackSection } from '../workflow/sections';
+import { alarmsSection } from './alarms/section';
 import { blueGreenSection, wayBackFromGreen } from './blue-green/section';
 import { estimateSection } from './estimate/section';
 import { ringsSection } from './fleet/section';
@@ -29,6 +30,7 @@ const SECTIONS: readonly SectionWriter[] = [
   tasksSection,
   snapshotSection,
   approvalSection,
+  alarmsSection,
   blueGreenSection,
   rollbackSection,
   (view) =>

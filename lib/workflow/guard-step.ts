@@ -1,4 +1,5 @@
 import type { RolloutError } from '../core/errors';
+import { holdForAlarms } from './alarm-step';
 import { fleetEndingBeforeChange } from './fleet-facts';
 import { needsApproval } from './pauses';
 import type { Disruption } from './planning/plan';
@@ -24,5 +25,6 @@ export async function reasonToHold(step: Step<Discovered>, next?: Disruption): P
     return planAgain('The window has shut, or has no room left for the outage.');
   if (!step.progress.approval && needsApproval(request, next)) return planAgain('The primary needs approval.');
   const { task } = (await step.journal()).current;
-  return task && planAgain(`Task ${task.name} may still be running.`);
+  if (task) return planAgain(`Task ${task.name} may still be running.`);
+  return holdForAlarms(step);
 }

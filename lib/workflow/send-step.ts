@@ -6,6 +6,7 @@ import { upgradeTimeout } from '../core/request/defaults';
 import { type ChangeId, findSent, type SentChange, withoutSent, withSent } from '../core/sent-changes';
 import { truncate } from '../core/text';
 import { duration, MINUTE } from '../core/time';
+import { bakeOwedFor } from './alarms/owed-bake';
 import type { Change, ChangingCall, Refusal } from './change';
 import { type Hold, reasonToHold } from './guard-step';
 import type { Discovered } from './state';
@@ -63,7 +64,8 @@ export async function trySend<Reply>(step: Step<Discovered>, change: Change<Repl
   const before = held.current;
   const isOpen = change.isFollowed || isUnrepeatable || undefined;
   const entry: SentChange = { kind, target, ...step.attempt, at: Date.now(), isAccepted: false, isOpen, details };
-  await held.update({ ...change.records, sent: withSent({ ...before, ...change.records }, entry) });
+  const owed = bakeOwedFor(change, before, step.state, step.attempt.execution);
+  await held.update({ ...owed, ...change.records, sent: withSent({ ...before, ...change.records }, entry) });
 
   const answer = await callAws(step.aws, change).catch(async (error: unknown) => {
     // A call that throws one of the rollout's own errors has stopped short of the change.

@@ -1,6 +1,7 @@
 // Everything that a rollout can have to do, and the order in which it is done.
 // biome-ignore-all lint/style/noRestrictedImports: only types, so that all work can be read here and no code is shared
 
+import type { BakeWork } from '../features/alarms/plan';
 import type { GreenWork, SwitchoverWork } from '../features/blue-green/plan';
 import type { TimingWork } from '../features/estimate/plan';
 import type { OperationProgress, UpgradesWork } from '../features/in-place/decisions';
@@ -57,6 +58,7 @@ export interface Work {
   readonly verify?: { version: string; isFinal: boolean };
   readonly timing?: TimingWork;
   readonly tasks?: TasksWork;
+  readonly bake?: BakeWork;
 
   /** This plan does not finish the rollout, or is out of date. */
   readonly anotherPlan?: true;
@@ -91,6 +93,7 @@ export const WORK_ORDER = [
   'verify',
   'timing',
   'tasks',
+  'bake',
 ] as const satisfies readonly WorkName[];
 
 export type OrderedWork = (typeof WORK_ORDER)[number];

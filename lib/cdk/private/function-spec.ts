@@ -94,6 +94,10 @@ export const DESCRIBE_DATABASES = anywhere(
   'rds:DescribeGlobalClusters',
 );
 
+/** CloudWatch shows composite alarms only to a caller that has these on every resource. */
+export const READ_ALARMS = anywhere('cloudwatch:DescribeAlarms');
+export const WATCH_ALARMS = anywhere('cloudwatch:DescribeAlarms', 'cloudwatch:DescribeAlarmHistory');
+
 export const READ_LAG = anywhere('cloudwatch:GetMetricData');
 
 /** RDS makes a copy under its source's key, in the caller's name. The key may belong to another account. */

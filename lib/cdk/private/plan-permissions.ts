@@ -1,7 +1,14 @@
 import { type IRole, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { CAPABILITY_FUNCTIONS } from '../../features/functions';
 import type { SharedSteps } from '../../workflow/steps/steps';
-import { anywhere, type Capabilities, DESCRIBE_DATABASES, type FunctionSpec, READ_LAG } from './function-spec';
+import {
+  anywhere,
+  type Capabilities,
+  DESCRIBE_DATABASES,
+  type FunctionSpec,
+  READ_LAG,
+  WATCH_ALARMS,
+} from './function-spec';
 import { executionsOf } from './state-machine-names';
 
 /** The function for the steps that every rollout has. It can change no database and launch no task. */
@@ -16,6 +23,7 @@ export const PLAN: FunctionSpec<SharedSteps> = {
   reads: () => [
     DESCRIBE_DATABASES,
     READ_LAG,
+    WATCH_ALARMS,
     anywhere(
       'rds:DescribeDBEngineVersions',
       'rds:DescribeDBMajorEngineVersions',

@@ -4,7 +4,7 @@ import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
 import type { AssumableRole } from '../../core/settings';
-import type { Capabilities, FunctionSpec, ScriptResources } from './function-spec';
+import { type Capabilities, type FunctionSpec, READ_ALARMS, type ScriptResources } from './function-spec';
 import { HandlerFunction } from './handler-function';
 import { functionsFor, PLAN } from './plan-permissions';
 import { allowInParts } from './role-policies';
@@ -41,6 +41,8 @@ export function addWorkflowFunctions(
         environment: { TABLE_NAME: table.tableName },
       });
       const planReads = spec === PLAN ? specs.map((other) => other.planReads) : [];
+      // The sender's guard reads the alarms. A target role has that right from the function that plans.
+      const guardReads = changes && (() => [READ_ALARMS]);
       handler.allow(...tableStatements(table.tableArn, spec.table));
       const sessions = new PolicyStatement({
         actions: ['sts:AssumeRole'],
@@ -51,7 +53,7 @@ export function addWorkflowFunctions(
         const allowed = permissionScope(Stack.of(scope), lists, scripts);
         const statements = statementsFor(
           allowed,
-          grantsIn(allowed, [reads, ...planReads, ...permissionsOf(spec, specs)]),
+          grantsIn(allowed, [reads, guardReads, ...planReads, ...permissionsOf(spec, specs)]),
         );
         const opensSessions = (reads || changes) && roles.length > 0;
         allowInParts(handler.role, [...statements, ...(opensSessions ? [sessions] : [])], INLINE_LIST_CHARACTERS);

@@ -1,4 +1,5 @@
 import { Condition, type IChainable } from 'aws-cdk-lib/aws-stepfunctions';
+import { bake } from '../../features/alarms/graph';
 import { createGreen, followEarlierSwitchover, switchOver } from '../../features/blue-green/graph';
 import { recordTiming } from '../../features/estimate/graph';
 import { rollOutFleet } from '../../features/fleet/graph';
@@ -63,6 +64,7 @@ function doPlannedWork(graph: Graph): Piece<Locked> {
     verify: verify(graph),
     timing: recordTiming(graph),
     tasks: runTasks(graph),
+    bake: bake(graph),
   };
   return WORK_ORDER.reduce((chain, name) => chain.next(pieces[name]), pause);
 }

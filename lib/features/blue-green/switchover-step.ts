@@ -34,7 +34,7 @@ export async function switchToGreen(work: SwitchoverWork, step: Step): Promise<W
   if (!deployment || step.isRedriven) return planAgain('Looking at everything again before the switchover.');
   const hold = await reasonToHold(step, 'primary');
   if (hold instanceof Error) throw hold;
-  if (hold) return hold;
+  if (hold) return { ...hold, ...unproved };
 
   const observation = await observe(step.aws, plan, deployment);
   const twins = twinsOf(plan, observation);

@@ -58,7 +58,9 @@ export const workItems = (plan: Plan): WorkItem[] => inOrder(plan).filter((item)
 /** The whole plan as people read it. */
 export const stepsOf = (plan: Plan): PlanStep[] => inOrder(plan).flatMap(({ steps }) => steps);
 
-export const changesAnything = (plan: Plan): boolean => workItems(plan).some(({ steps }) => steps.length > 0);
+/** A bake is a step that people read, but it only watches. */
+export const changesAnything = (plan: Plan): boolean =>
+  workItems(plan).some(({ name, steps }) => name !== 'bake' && steps.length > 0);
 
 /** The items from the top of the list that one pass down the graph can do. Another plan follows for the rest. */
 export function dueItems(plan: Plan): WorkItem[] {

@@ -54,7 +54,7 @@ export const lockStep = (finders: readonly EarlierWorkFinder[]): StepHandler<Dis
   });
 
 /** `holder` is the other execution that has the lock, or had it until it was taken. */
-async function tryLock(
+export async function tryLock(
   { table, attempt: { execution } }: Step<Discovered>,
   lockId: string,
 ): Promise<{ isTaken: boolean; holder?: string }> {
