@@ -12,7 +12,7 @@ import { type Launch, type Ledger, ledgerKey } from '../../core/tasks/ledger';
 import { MISSING_TOLERANCE_MS } from '../../core/tasks/outcome';
 import { fleetEndingBeforePlan } from '../fleet-facts';
 import { defineLastStep, defineStep, type StepHandler } from '../handler';
-import { ledgerIdOf } from '../ledger-id';
+import { ledgerIdOf, mayLaunchTasks } from '../ledger-id';
 import { decidePause } from '../pauses';
 import { draftPlan, type Planner } from '../planning/draft';
 import { dryRun } from '../planning/dry-run-facts';
@@ -37,7 +37,7 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     const state = step.isRedriven
       ? { ...step.state, polling: { ...step.state.polling, finishedWork: [] } }
       : step.state;
-    const ledger: Ledger = state.request.tasks?.length ? await step.table.readLedger(ledgerIdOf(state)) : new Map();
+    const ledger: Ledger = mayLaunchTasks(state) ? await step.table.readLedger(ledgerIdOf(state)) : new Map();
     const run = { isDry: false, execution: attempt.execution } as const;
     const rolloutAhead = await findPausedRollout(state.request, held.current, attempt.execution);
     const timed = state.request.window && state.request.targetVersion && state.subject.named?.key;

@@ -263,7 +263,7 @@ test('a target role in another region and account brings its own scripts', async
     targetRole: { trustedAccount: home.account },
   });
   const { stage, cause } = await rollout(estate, request, {
-    template: templateOf({ roles: [{ roleArn: request.roleArn }] }),
+    template: templateOf({ databases: ['app'], roles: [{ roleArn: request.roleArn }] }),
     home,
     permissions: { targetRoles: [{ template: target, account: '111122223333', region: REGION }] },
   });
