@@ -1,4 +1,6 @@
 import { timingSteps } from '../lib/features/estimate/steps';
+import { stoppingAtGreen } from '../lib/features/fleet/green-ahead';
+import { treeCheckSteps } from '../lib/features/fleet/tree-check-step';
 import { EARLIER_WORK, PLANNERS } from '../lib/features/planners';
 import { describeRollout } from '../lib/features/sections';
 import { trialPlanSteps } from '../lib/features/trial/plan-step';
@@ -6,7 +8,8 @@ import { lambdaHandler } from '../lib/workflow/handler';
 import { sharedSteps } from '../lib/workflow/steps/steps';
 
 export const handler = lambdaHandler({
-  ...sharedSteps(PLANNERS, EARLIER_WORK, describeRollout),
+  ...sharedSteps(PLANNERS.map(stoppingAtGreen), EARLIER_WORK, describeRollout),
   ...trialPlanSteps(PLANNERS),
   ...timingSteps,
+  ...treeCheckSteps(PLANNERS),
 });

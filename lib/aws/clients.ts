@@ -1,5 +1,6 @@
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import type { AwsCredentialIdentity, InitializeMiddleware } from '@smithy/types';
+import type { Databases } from '../core/databases/database';
 import { fitSessionName } from '../core/deployment';
 import type { Place } from '../core/request/place';
 import { AwsCallError, type SdkError } from './call-error';
@@ -18,7 +19,7 @@ interface Client {
   };
 }
 
-type ClientClass<C> = new (config: ClientConfig) => C;
+export type ClientClass<C> = new (config: ClientConfig) => C;
 type ClientCache = Map<unknown, Map<string | undefined, unknown>>;
 
 /** The SDK would wait on a silent connection for longer than the function lives. */
@@ -55,6 +56,8 @@ export function ownClient<C>(Class: ClientClass<C>, region?: string, cacheMiddle
 /** Reaches the place where the databases and tasks are. Assumed credentials live only as long as this object. */
 export class Aws {
   readonly place: Place;
+  /** Databases that a listing has just shown, and that need no call of their own. */
+  readonly listed?: Databases;
   readonly #sessionName: string;
   readonly #clients: ClientCache = new Map();
   readonly #maxAttempts?: number;

@@ -12,9 +12,11 @@ import { fromCluster, fromGlobalCluster, fromInstance } from './rds-shapes';
 /** One call for each region and kind, however many databases. One that does not exist is left out. */
 export async function describeDatabases(aws: Aws, keys: Iterable<DatabaseKey>): Promise<Map<DatabaseKey, Database>> {
   const wanted = new Set(keys);
-  const groups = groupBy([...wanted].map(refOf), ({ region, kind }) => `${region}/${kind}`);
+  const listed = [...wanted].flatMap((key) => structuredClone(aws.listed?.get(key)) ?? []);
+  const unlisted = [...wanted].filter((key) => !aws.listed?.has(key));
+  const groups = groupBy(unlisted.map(refOf), ({ region, kind }) => `${region}/${kind}`);
   const found = await Promise.all(groups.map((refs) => describeKind(aws, refs)));
-  const databases = found.flat().filter(({ key }) => wanted.has(key));
+  const databases = [...listed, ...found.flat()].filter(({ key }) => wanted.has(key));
   // A secondary's own description says nothing of its replication. Its global cluster's does.
   const outOfSync = new Map(databases.flatMap(({ partsOutOfSync = {} }) => Object.entries(partsOutOfSync)));
   return new Map(

@@ -1,4 +1,5 @@
 import type { Approval } from './result';
+import type { WayBack } from './way-back';
 
 export const TREE_STATUSES = ['upgraded', 'unchanged', 'running', 'waiting', 'failed'] as const;
 
@@ -11,7 +12,19 @@ export interface TreeResult {
   to: string;
   status: (typeof TREE_STATUSES)[number];
   failure?: string;
-  /** Only a report has these four. */
+  /** Of its writer: as expected in a plan, and as it was in a report. */
+  downtime?: string;
+
+  // Only a plan has these.
+  replicas?: string[];
+  window?: string;
+  /** The earliest times at which its green is begun, and at which its turn to go down comes. */
+  greenAt?: string;
+  startsAt?: string;
+
+  // Only a report has these.
+  wayBack?: WayBack;
+  green?: { startedAt: string; finishedAt: string };
   warnings?: string[];
   execution?: string;
   startedAt?: string;

@@ -94,7 +94,8 @@ export function waitForWindow(window: Window, input: WindowInput): { opensAt: nu
     return opensAt > now ? { opensAt } : undefined;
   }
   const makesGreen = greenOf(draft)?.stage === 'to-create' && due.some(({ name }) => name === 'green');
-  const dates = makesGreen ? greenDates(window, greenLeadMs(request), now) : undefined;
+  // A fleet starts a rollout with stopAtGreen only once green is due.
+  const dates = makesGreen && !request.stopAtGreen ? greenDates(window, greenLeadMs(request), now) : undefined;
   return dates && dates.beginAt > now ? { opensAt: dates.opensAt, greenAt: dates.beginAt } : undefined;
 }
 

@@ -12,6 +12,7 @@ import { readHistory } from '../aws/history';
 import { type AwsOptions, openSession, type Session } from '../aws/session';
 import { EXIT, type ExitCode } from '../exit-codes';
 import { print, printJson } from '../output/terminal';
+import { withOutcomes } from '../report/fleet-trees';
 import { asHtml } from '../report/html';
 import { asMarkdown } from '../report/markdown';
 import { makeReport } from '../report/report';
@@ -38,7 +39,11 @@ export async function report(given: string, options: AwsOptions & { format?: str
 /** A history has only some of a fleet's trees, and ends before the outcome of a switchover that failed or was aborted. */
 async function withWhatAwsShows(rollout: Rollout, { home }: Session, deployment: Deployment): Promise<Rollout> {
   const { rings, blueGreen, account, region } = rollout;
-  if (rings) return { ...rollout, rings: await withAllTrees(rings, new Table(deployment.tableName)) };
+  if (rings)
+    return {
+      ...rollout,
+      rings: await withOutcomes(await withAllTrees(rings, new Table(deployment.tableName)), deployment.stateMachineArn),
+    };
   if (!blueGreen || blueGreen.phase === 'switched') return rollout;
   const roles = account === home.account ? [] : (await settingsOf(deployment)).roles;
   const role = roles.find(({ roleArn }) => parseArn(roleArn)?.account === account);

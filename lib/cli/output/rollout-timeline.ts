@@ -33,7 +33,10 @@ export function spansOf(rollout: Rollout, isRunning: boolean): Span[] {
     })),
     ...tasks.map((row) => ({ ...row, ...judged(row.status, `task ${revisionOf(row.taskDefinition)}`) })),
     ...rings.flatMap(({ name, trees }) =>
-      trees.map((tree) => ({ ...tree, name: tree.id, ...judged(tree.status, `ring ${name}, to ${tree.to}`) })),
+      trees.flatMap((tree) => [
+        { ...tree.green, name: tree.id, ...judged('succeeded', `ring ${name}, create green`) },
+        { ...tree, name: tree.id, ...judged(tree.status, `ring ${name}, to ${tree.to}`) },
+      ]),
     ),
   ];
 }

@@ -14,7 +14,6 @@ import { changesDatabases } from '../../core/request/changes-databases';
 import type { RolloutRequest } from '../../core/request/schema';
 import type { DatabaseResult, RolloutResult } from '../../core/result';
 import { SECOND } from '../../core/time';
-import { dryRunFleet } from '../../features/fleet/choice-facts';
 import { PLANNERS } from '../../features/planners';
 import { subjectInRollback } from '../../workflow/moving-name-facts';
 import { type DryRun, dryRun } from '../../workflow/planning/dry-run-facts';
@@ -24,6 +23,7 @@ import { skipMissing, subjectOf } from '../../workflow/subject-facts';
 import type { Deployment } from '../aws/deployment';
 import { isDenied } from '../failure';
 import type { Context } from './context';
+import { planFleetHere } from './plan-fleet';
 
 /** What `plan --json` prints: a dry run's result, and why a real run would be refused, if it would. */
 export interface Plan extends Omit<RolloutResult, 'outcome'> {
@@ -83,7 +83,8 @@ async function planHere(
   { deployment, session }: Context,
 ): Promise<DryRun & { wholeTree?: DatabaseResult[] }> {
   const table = deployment && new Table(deployment.tableName);
-  if (state.request.rings) return dryRunFleet({ state, home: session.home, caller: 'cli', table, now: Date.now() });
+  if (state.request.rings)
+    return planFleetHere({ planners: PLANNERS, state, home: session.home, caller: 'cli', table });
   const aws = new Aws(state.place, `${SESSION_PREFIXES.read}cli`);
   const { database } = state.request;
   const named = database ? await findNamed(aws, database) : undefined;

@@ -64,7 +64,16 @@ export function resultOf(progress: Progress): RolloutResult {
 }
 
 /** Says only what this execution did, or saw to its end. */
-function summarize({ databases, tasks, region, hasChanged, trial, maintenance, database = '' }: Progress): string {
+function summarize({
+  databases,
+  tasks,
+  region,
+  hasChanged,
+  trial,
+  maintenance,
+  blueGreen,
+  database = '',
+}: Progress): string {
   if (trial) return summarizeTrial(trial, database, tasks);
   const upgraded = databases.filter(({ status }) => status === 'upgraded');
   const own = upgraded.filter(({ isAdopted }) => !isAdopted);
@@ -87,5 +96,6 @@ function summarize({ databases, tasks, region, hasChanged, trial, maintenance, d
     ...summarizeMaintenance(maintenance),
     ...(ran.length > 0 ? [`Ran ${formatList(ran)}.`] : []),
   ];
+  if (blueGreen?.phase === 'ready') sentences.push('Green is ready, and the fleet switches over to it in the window.');
   return sentences.join(' ') || (hasChanged ? 'Finished what an earlier rollout left.' : 'Nothing to do.');
 }

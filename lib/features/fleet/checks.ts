@@ -1,6 +1,5 @@
 import { GREEN_NAME } from '../../core/databases/blue-green';
 import { type Database, lookUp, primaryOf } from '../../core/databases/database';
-import { isStuck } from '../../core/databases/statuses';
 import { isBelow, isSameMajor } from '../../core/databases/versions';
 import type { Finding } from '../../core/errors';
 import { type AllowLists, isDatabaseAllowed, type Switches } from '../../core/settings';
@@ -23,7 +22,7 @@ function isMajor({ tree, to }: Targeted): boolean {
   return !isSameMajor(engine, version, to);
 }
 
-/** Reasons to refuse the whole fleet. Each tree's own rollout makes the rest of the checks, when its turn comes. */
+/** Reasons to refuse the whole fleet. Each tree's own plan makes the rest of the checks. */
 export function* fleetFindings(
   rings: readonly Ring[],
   members: readonly Member[],
@@ -72,15 +71,12 @@ function takesAutomaticMinors({ tree }: Member): boolean {
   return primary.hasAutomaticMinors !== false && members.length > 0 && members.every((one) => one.hasAutomaticMinors);
 }
 
-/** What only a tree's own plan or result shows. */
+/** What holds for a ring as a whole. */
 function* leftToTrees({ name, upgrade }: Ring, behind: readonly Targeted[]): Generator<Warning> {
   const majors = behind.filter(isMajor);
-  if (majors.length > 0)
-    yield beforeStart(
-      `Ring ${name} is a major upgrade for ${namesOf(majors)}. Plan a tree alone to see its warnings beforehand, such as those on stricter defaults.`,
-    );
+  if (majors.length > 0) yield beforeStart(`Ring ${name} is a major upgrade for ${namesOf(majors)}.`);
   if (upgrade.strategy === 'blue-green' && behind.length > 0)
-    yield `Ring ${name} uses blue/green, so the old databases of ${namesOf(behind)} are kept and billed until \`rds-rollout cleanup\` deletes them. Each tree's own result has its way back, and any commands that Terraform's state needs.`;
+    yield `Ring ${name} uses blue/green, so the old databases of ${namesOf(behind)} are kept and billed until \`rds-rollout cleanup\` deletes them. The fleet's report has each tree's way back, and a tree's own result has any commands that Terraform's state needs.`;
 }
 
 export function* fleetWarnings(rings: readonly Ring[], members: readonly Targeted[]): Generator<Warning> {
@@ -99,11 +95,6 @@ export function* fleetWarnings(rings: readonly Ring[], members: readonly Targete
     if (automatic.length > 0)
       yield beforeStart(
         `Automatic minor upgrades are on for ${namesOf(automatic)}, so RDS may upgrade them ahead of ring ${ring.name}.`,
-      );
-    const stuck = behind.flatMap(databasesOf).filter(isStuck);
-    if (stuck.length > 0)
-      yield beforeStart(
-        `In ring ${ring.name}, ${formatList(stuck.map(({ id, status }) => `${id} is ${status}`))}. A tree that is still so at its turn counts as a failure.`,
       );
     yield* leftToTrees(ring, behind);
     for (const member of own) tried.add(versionOf(member));

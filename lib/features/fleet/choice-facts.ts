@@ -7,28 +7,36 @@ import type { RingResult } from '../../core/fleet-result';
 import { withWarnings } from '../../core/progress/progress';
 import type { Place } from '../../core/request/place';
 import { HOUR } from '../../core/time';
+import { beforeStart } from '../../core/warnings';
 import { type DryRun, describeLockHolder } from '../../workflow/planning/dry-run-facts';
 import type { Requested } from '../../workflow/state';
 import { hasUnfinishedChange } from '../../workflow/verification';
 import { isBehind } from './checks';
+import { planDates } from './dates';
 import { firstRecord, withEndings } from './decisions';
 import { observeLaunches } from './execution-facts';
 import { type FleetPlan, planFleet } from './facts';
+import { plannedRing } from './planned-trees';
 import { reachFrom } from './reach-facts';
 import { emptyFleetJournal, type FleetJournal, type Launch, type TreeRecord } from './records';
-import { describePauses, ringResultOf, summaryOfPlan } from './results';
+import { describePauses, summaryOfPlan } from './results';
 import { lockIdOf } from './rings';
 import { ringsIn } from './state';
 import { readAllRecords } from './table-facts';
+import { judgeChecks, NO_CHECKS, outageIn, type TreeChecks, warningsOfChecks } from './tree-checks';
 
 /** After this, a fleet that never finished takes the newest versions again, and bakes them again. */
 const VERSIONS_KEPT_MS = 30 * 24 * HOUR;
+
+export const keptVersions = ({ resolved }: FleetJournal, now: number): FleetJournal['resolved'] =>
+  resolved && now - resolved.at < VERSIONS_KEPT_MS ? resolved : undefined;
 
 export interface Choice extends Pick<FleetPlan, 'alarms' | 'findings' | 'warnings'> {
   records: TreeRecord[];
   /** The rollouts of an earlier execution that are still running. */
   adopted: Launch[];
   resolved: FleetJournal['resolved'];
+  /** As a plan shows them. */
   rings: RingResult[];
 }
 
@@ -40,6 +48,8 @@ export interface ChoiceContext {
   /** Absent before anything is deployed. */
   table?: Table;
   journal: FleetJournal;
+  /** Absent after a redrive. Each tree's rollout then makes its own checks, as it does in any case. */
+  checks?: TreeChecks;
   now: number;
 }
 
@@ -49,7 +59,15 @@ const stillRunning = ({ id, execution }: Launch): Finding => ({
 });
 
 /** A fleet's plan, joined with what its last execution left. It only reads. */
-export async function gatherChoice({ state, home, caller, table, journal, now }: ChoiceContext): Promise<Choice> {
+export async function gatherChoice({
+  state,
+  home,
+  caller,
+  table,
+  journal,
+  checks = NO_CHECKS,
+  now,
+}: ChoiceContext): Promise<Choice> {
   const rings = ringsIn(state, home);
   // Before the listing, so that no tree is seen behind whose rollout is then seen to have ended.
   const launches = await observeLaunches(
@@ -58,7 +76,7 @@ export async function gatherChoice({ state, home, caller, table, journal, now }:
   );
   const stored = table && journal.treesKey ? await readAllRecords(table, journal.treesKey, rings.length) : [];
   const earlier = new Map(withEndings(stored, launches.ended).map((record) => [record.treeId, record]));
-  const kept = journal.resolved && now - journal.resolved.at < VERSIONS_KEPT_MS ? journal.resolved : undefined;
+  const kept = keptVersions(journal, now);
   const { members, versions, ...plan } = await planFleet(reachFrom(home, `${SESSION_PREFIXES.read}${caller}`), rings, {
     settings: state.settings,
     kept: kept?.versions ?? {},
@@ -73,6 +91,7 @@ export async function gatherChoice({ state, home, caller, table, journal, now }:
     const isUnfinished = isInFlight || (item !== undefined && hasUnfinishedChange(item.journal, member.ring.upgrade));
     return firstRecord(member, {
       earlier: earlier.get(member.treeId),
+      outage: outageIn(checks, member.treeId),
       isUnfinished,
       isResumed: journal.resolved !== undefined,
       now,
@@ -84,13 +103,17 @@ export async function gatherChoice({ state, home, caller, table, journal, now }:
   });
   // During a switchover, for one, a listing may lack a tree. Its ring must not count as done without it.
   const unlisted = launches.inFlight.filter((launch) => !records.some(({ treeId }) => treeId === launch.treeId));
+  const { findings: ofTrees, tolerated } = judgeChecks(checks, rings);
+  const unstarted = records.filter((record) => !adopted.some(({ treeId }) => treeId === record.treeId));
+  const { dates, findings: missed } = planDates(rings, unstarted, now);
   return {
     ...plan,
-    findings: [...plan.findings, ...unlisted.map(stillRunning)],
+    findings: [...plan.findings, ...unlisted.map(stillRunning), ...ofTrees, ...missed],
+    warnings: [...tolerated.map(beforeStart), ...plan.warnings],
     records,
     adopted,
     resolved: { at: kept?.at ?? now, versions },
-    rings: rings.map((ring) => ringResultOf(ring, records, adopted)),
+    rings: rings.map((ring) => plannedRing(ring, records, adopted, dates)),
   };
 }
 
@@ -105,5 +128,12 @@ export async function dryRunFleet(context: Omit<ChoiceContext, 'journal'>): Prom
   });
   const planned = { rings, outcome: 'planned', summary: summaryOfPlan(rings), pauses: describePauses(rings) } as const;
   const held = lockHolder ? [describeLockHolder(lockHolder, state.request.lockTimeoutMinutes)] : [];
-  return { progress: withWarnings({ ...state.progress, ...planned, lockHolder }, [...held, ...warnings]), findings };
+  return {
+    progress: withWarnings({ ...state.progress, ...planned, lockHolder }, [
+      ...held,
+      ...warnings,
+      ...warningsOfChecks(context.checks ?? NO_CHECKS),
+    ]),
+    findings,
+  };
 }

@@ -13,16 +13,25 @@ import { emptyFleetJournal } from './records';
 import { forProgress, nextRingWithWork } from './results';
 import { type Chosen, type Fleet, homeOf, ringsIn } from './state';
 import { partitionOf } from './table-facts';
+import type { Checked } from './tree-check-step';
 import { treeWarnings } from './tree-warnings';
 import { writeRecords } from './write-records-step';
 
 /** Chooses the trees and versions, and writes them to the table. Nothing later in the execution chooses again. */
-export async function choose(step: Step<Discovered>): Promise<Done<{ fleet: Fleet }>> {
+export async function choose(step: Step<Discovered & Checked>): Promise<Done<{ fleet: Fleet } & Checked>> {
   const { state, table, attempt, now } = step;
   const held = await step.journal();
   const journal = held.current.fleet ?? emptyFleetJournal();
   const home = homeOf(attempt.execution);
-  const choice = await gatherChoice({ state, home, caller: executionName(attempt.execution), table, journal, now });
+  const choice = await gatherChoice({
+    state,
+    home,
+    caller: executionName(attempt.execution),
+    table,
+    journal,
+    checks: state.checks,
+    now,
+  });
   if (choice.findings.length > 0) throw refusal('PreflightFailed', choice.findings);
 
   const treesKey = digest([attempt, now], 16);
@@ -49,7 +58,10 @@ export async function choose(step: Step<Discovered>): Promise<Done<{ fleet: Flee
   });
   return {
     summary: `Chose ${pluralize(choice.records.length, 'replica tree')}: ${describeCounts(totalCounts(results))}.`,
-    adds: { fleet: { redrives: attempt.redrives, treesKey, rings, ring: nextRingWithWork(results), bakedBefore: 0 } },
+    adds: {
+      checks: undefined,
+      fleet: { redrives: attempt.redrives, treesKey, rings, ring: nextRingWithWork(results), bakedBefore: 0 },
+    },
   };
 }
 

@@ -33,6 +33,32 @@ function isRoot(tree: Tree, listedRegions: ReadonlySet<string>): boolean {
   return !partOf && (!source || listedRegions.has(refOf(source).region));
 }
 
+function isLeftOut({ exclude, engines }: Ring, tree: Tree): boolean {
+  const isExcluded = exclude !== undefined && exclude.length > 0 && matches({ patterns: exclude }, rootsOf(tree));
+  return isExcluded || (engines !== undefined && !engines.includes(primaryOf(tree).engine));
+}
+
+/** A misspelt entry would let the ring take a tree that it was to leave alone, or miss a whole engine. */
+function* unmatchedEntries(ring: Ring, listing: Listing): Generator<Finding | string> {
+  const trees = selectedBy({ ...ring, exclude: undefined, engines: undefined }, listing);
+  const databases = trees.flatMap((tree) => [...tree.databases.values()]);
+  for (const pattern of ring.exclude ?? []) {
+    const isMatch = (candidates: readonly Database[]): boolean => matches({ patterns: [pattern] }, candidates);
+    if (trees.some((tree) => isMatch(rootsOf(tree)))) continue;
+    const holder = selectedBy(ring, listing).find((tree) => isMatch([...tree.databases.values()]));
+    if (holder)
+      yield {
+        problem: `Ring ${ring.name} excludes ${pattern}, which is part of the tree of ${holder.named.id} and would be changed with it.`,
+        fix: `Exclude ${holder.named.id}, or remove that entry.`,
+      };
+    else yield `Ring ${ring.name} excludes ${pattern}, which matches none of its roots.`;
+  }
+  const present = new Set(databases.map(({ engine }) => engine));
+  const absent = ring.engines?.filter((engine) => !present.has(engine)) ?? [];
+  if (absent.length > 0 && present.size > 0)
+    yield `Ring ${ring.name} has no tree with the engine ${formatList(absent)}. Its engines are ${formatList([...present])}.`;
+}
+
 export interface Listing {
   trees: readonly Tree[];
   regions: ReadonlySet<string>;
@@ -45,7 +71,8 @@ export function selectedBy(ring: Ring, { trees, regions }: Listing): Tree[] {
       ring.regions.includes(primaryOf(tree).region) &&
       isRoot(tree, regions) &&
       !isTrialCopy(tree.named) &&
-      matches(ring, rootsOf(tree)),
+      matches(ring, rootsOf(tree)) &&
+      !isLeftOut(ring, tree),
   );
 }
 
@@ -81,6 +108,8 @@ function emptyRing(ring: Ring, { trees }: Listing): Finding {
       : ` None has the tag ${key}.`;
   });
   const wanted = ring.tags ? `the tags ${JSON.stringify(ring.tags)}` : `a name like ${ring.patterns?.join(' or ')}`;
+  if (ring.engines) seen.push(` It takes only ${formatList(ring.engines)}.`);
+  if (ring.exclude?.length) seen.push(` It excludes ${formatList(ring.exclude)}.`);
   return {
     problem:
       `Ring ${ring.name} is empty: no supported database with ${wanted} is the root of a replica tree in ` +
@@ -92,12 +121,12 @@ function emptyRing(ring: Ring, { trees }: Listing): Finding {
 /** What a ring seems to ask for and does not get. */
 function* nearMisses(ring: Ring, listing: Listing, inSomeRing: ReadonlySet<string>): Generator<string> {
   const strays = listing.trees
-    .filter((tree) => !inSomeRing.has(tree.named.arn))
+    .filter((tree) => !inSomeRing.has(tree.named.arn) && !isLeftOut(ring, tree))
     .flatMap((tree) => [...tree.databases.values()].filter(({ source, partOf }) => source || partOf))
     .filter((database) => ring.regions.includes(database.region) && matches(ring, [database]));
   if (strays.length > 0)
     yield `Ring ${ring.name} goes by the root of each tree, so it leaves out these replicas and cluster members, whose root is in no ring: ${formatList(strays.map(({ id }) => id))}.`;
-  const roots = selectedBy(ring, listing).flatMap(rootsOf);
+  const roots = selectedBy({ ...ring, exclude: undefined, engines: undefined }, listing).flatMap(rootsOf);
   const unused = ring.patterns?.filter((pattern) => !matches({ patterns: [pattern] }, roots)) ?? [];
   if (unused.length > 0 && roots.length > 0)
     yield `In ring ${ring.name}, no root of a replica tree matches ${formatList(unused)}.`;
@@ -118,6 +147,10 @@ export function chooseTrees(
       const names = selected.filter((_, index) => reasons[index] === reason).map(({ named }) => named.id);
       warnings.push(`Ring ${ring.name} passes over ${formatList(names)}, because ${reason}.`);
     }
+    for (const entry of ring.exclude || ring.engines ? unmatchedEntries(ring, listingOf(ring)) : []) {
+      if (typeof entry === 'string') warnings.push(entry);
+      else findings.push(entry);
+    }
     const kept = selected.filter((_, index) => !reasons[index]);
     findings.push(...unfinishedRollbacks(selected, listingOf(ring)));
     if (kept.length === 0) findings.push(emptyRing(ring, listingOf(ring)));
@@ -125,7 +158,7 @@ export function chooseTrees(
       const treeId = `${ring.place.account}/${tree.named.key}`;
       const earlier = members.get(treeId)?.ring.name;
       const problem = `${tree.named.id} is in two rings, ${earlier} and ${ring.name}.`;
-      if (earlier) findings.push({ problem, fix: 'Narrow one of them.' });
+      if (earlier) findings.push({ problem, fix: 'Narrow one of them, as with exclude.' });
       else members.set(treeId, { treeId, ring, tree });
     }
   }

@@ -1,12 +1,14 @@
-import { primaryOf } from '../../core/databases/database';
+import { GREEN_NAME } from '../../core/databases/blue-green';
+import { primaryOf, type Tree } from '../../core/databases/database';
 import { wasStoppedWithFleet } from '../../core/fleet-ending';
 import { withinBytes } from '../../core/progress/progress';
 import { sanitize, truncate } from '../../core/text';
-import { nextOpening } from '../../core/window';
 import { windowOf } from '../../workflow/window-rules';
 import { isBehind } from './checks';
+import { isGreenNext, startTimes, withinOneOpening } from './dates';
 import type { Launch, TreeRecord } from './records';
 import type { Ring } from './rings';
+import type { PlannedOutage } from './tree-checks';
 import type { Targeted } from './versions';
 
 /** A rollout that ends with one of these has met nothing wrong with its tree, and carries on when started again. */
@@ -15,6 +17,9 @@ const MAX_RETRIES = 5;
 const MAX_FAILURE_CHARACTERS = 600;
 const MAX_WARNING_CHARACTERS = 1000;
 const WARNINGS_MAX_BYTES = 6 * 1024;
+
+export const GREEN_IS_WAITING =
+  'Its green is ready, and is billed until the same request switches over to it, or you delete its blue/green deployment.';
 
 /** How a tree's execution ended. */
 export interface Ending {
@@ -48,6 +53,10 @@ export function afterEnding(record: TreeRecord, launch: Launch, ending: Ending):
   const { retries = 0 } = record;
   const ended = { ...record, execution: launch.execution, startedAt, settledAt, warnings: warningsOf(ending) };
   if (status === 'SUCCEEDED') {
+    if (launch.stopsAtGreen) {
+      const green = { startedAt, readyAt: settledAt };
+      return { ...ended, status: 'waiting', needsGreen: undefined, green, warnings: [GREEN_IS_WAITING] };
+    }
     // An adopted rollout may have had another target than the request has now.
     if (launch.to !== record.to) return { ...ended, status: 'waiting', hasFailedBefore: undefined };
     if (ending.outcome === 'changed' || (retries > 0 && record.from !== record.to))
@@ -73,11 +82,19 @@ export function withEndings(records: readonly TreeRecord[], ended: ReadonlyMap<L
 export const lastSettledAt = (records: readonly TreeRecord[]): number =>
   Math.max(0, ...records.map(({ settledAt = 0 }) => settledAt));
 
+function replicasOf(tree: Tree): string[] | undefined {
+  const replicas = [...tree.databases.values()].filter(
+    (database) => database.source && database !== primaryOf(tree) && !GREEN_NAME.test(database.id),
+  );
+  return replicas.length > 0 ? replicas.map(({ id }) => id) : undefined;
+}
+
 /**
  * A tree's record at the start of an execution. Being on its version is not enough to be skipped: its last rollout
  * must not have failed or been left unfinished.
  *
  * @param earlier Its record under the fleet's last execution.
+ * @param outage From its own plan, if this execution has made one.
  * @param isResumed That execution did not finish, so it may not have passed on the tree's warnings.
  * @param isUnfinished A rollout of it is in flight, or its own journal shows work that was begun and not verified.
  */
@@ -85,17 +102,37 @@ export function firstRecord(
   member: Targeted,
   {
     earlier,
+    outage,
     isResumed,
     isUnfinished,
     now,
-  }: { earlier?: TreeRecord; isResumed: boolean; isUnfinished: boolean; now: number },
+  }: { earlier?: TreeRecord; outage?: PlannedOutage; isResumed: boolean; isUnfinished: boolean; now: number },
 ): TreeRecord {
   const { treeId, ring, tree, to } = member;
   const { region, engine, version: from } = primaryOf(tree);
-  const record = { treeId, ring: ring.index, id: tree.named.id, arn: tree.named.arn, region, engine, from, to };
+  const record = {
+    treeId,
+    ring: ring.index,
+    id: tree.named.id,
+    arn: tree.named.arn,
+    region,
+    engine,
+    from,
+    to,
+    replicas: replicasOf(tree),
+  };
+  const { outageMs, measuredMs, needsGreen } = outage ?? earlier ?? {};
   const hasFailedBefore = earlier?.status === 'failed' || earlier?.hasFailedBefore || undefined;
   if (isBehind(member) || isUnfinished || hasFailedBefore)
-    return { ...record, status: 'waiting', window: windowOf(ring.upgrade, tree), hasFailedBefore };
+    return {
+      ...record,
+      status: 'waiting',
+      window: windowOf(ring.upgrade, tree),
+      hasFailedBefore,
+      outageMs,
+      measuredMs,
+      needsGreen,
+    };
   const wasSettled = earlier?.status !== 'waiting' && earlier?.to === to;
   if (!wasSettled) return { ...record, status: 'unchanged', settledAt: now };
   const wasUpgraded = earlier.status === 'upgraded' || earlier.wasUpgraded;
@@ -113,16 +150,18 @@ export interface NextTrees {
 }
 
 /**
- * Which of a ring's trees may start. One starts only inside its window, so that it does not count toward `atOnce` for a week.
+ * Which of a ring's trees may start. One starts only inside its window, or to make its green shortly before, so that it
+ * does not count toward `atOnce` for a week. `room` leaves out the greens being made, which hold back no switchover.
  * Trees that failed before come first, and alone while they are more than `maxFailures`: otherwise each new
  * execution would upgrade a few more trees on top of a failure.
  */
 export function nextTrees(
-  { maxFailures }: Ring,
+  ring: Ring,
   records: readonly TreeRecord[],
   inFlight: readonly Launch[],
   { room, now }: { room: number; now: number },
 ): NextTrees {
+  const { maxFailures } = ring;
   const failures = records.filter(({ status }) => status === 'failed').length;
   if (failures > maxFailures) return { start: [], hasFailed: true };
   const running = new Set(inFlight.map(({ treeId }) => treeId));
@@ -131,15 +170,13 @@ export function nextTrees(
   const others = failures + repeats.length > maxFailures ? [] : waiting.filter((record) => !record.hasFailedBefore);
   const candidates = room > 0 ? [...repeats, ...others].filter(({ treeId }) => !running.has(treeId)) : [];
 
-  const openings = new Map<string, number>();
-  const openingOf = ({ window }: TreeRecord): number => {
-    if (!window) return now;
-    const opening = openings.get(JSON.stringify(window)) ?? nextOpening(window, now)?.from ?? now;
-    openings.set(JSON.stringify(window), opening);
-    return opening;
-  };
-  const start = candidates.filter((record) => openingOf(record) <= now).slice(0, room);
-  const later = start.length < room ? candidates.map(openingOf).filter((opening) => opening > now) : [];
+  const startOf = startTimes(ring, now);
+  const possible = withinOneOpening(ring, candidates, { records, inFlight, now });
+  const due = possible.filter((record) => startOf(record) <= now);
+  const changes = due.filter((record) => !isGreenNext(record, now)).slice(0, room);
+  const roomForGreens = room - changes.length - inFlight.filter(({ stopsAtGreen }) => stopsAtGreen).length;
+  const start = [...changes, ...due.filter((record) => !changes.includes(record)).slice(0, Math.max(0, roomForGreens))];
+  const later = changes.length < room ? possible.map(startOf).filter((time) => time > now) : [];
   return { start, opensAt: later.length > 0 ? Math.min(...later) : undefined, hasFailed: false };
 }
 

@@ -76,17 +76,18 @@ async function supportWarnings(reach: Reach, members: readonly Targeted[], now: 
   return [...new Set(behind.flatMap(({ tree, to }) => endOfSupportWarnings(dates, primaryOf(tree).engine, to, now)))];
 }
 
-/**
- * Chooses a fleet's trees and versions, and finds every reason to refuse it. It only reads. The workflow, a dry run
- * and `rds-rollout plan` all come through here.
- *
- * @param kept The versions that an unfinished rollout of this fleet settled on.
- */
-export async function planFleet(
+interface ChoiceOptions {
+  settings: AllowLists & Switches;
+  /** The versions that an unfinished rollout of this fleet settled on. */
+  kept: Readonly<Record<string, string>>;
+}
+
+/** The trees and their versions, and the reasons to refuse those. */
+export async function chooseMembers(
   reach: Reach,
   rings: readonly Ring[],
-  { settings, kept, now }: { settings: AllowLists & Switches; kept: Readonly<Record<string, string>>; now: number },
-): Promise<FleetPlan> {
+  { settings, kept }: ChoiceOptions,
+): Promise<Omit<FleetPlan, 'alarms'>> {
   const listings = new Map<Aws, Listing>();
   for (const aws of new Set(rings.map(reach))) {
     const own = rings.filter((ring) => reach(ring) === aws);
@@ -94,23 +95,38 @@ export async function planFleet(
   }
   const chosen = chooseTrees(rings, (ring) => listings.get(reach(ring)) ?? { trees: [], regions: new Set() });
   const resolved = resolveVersions(chosen.members, await describeCatalogs(reach, chosen.members), kept);
-  const alarms = await findAlarms(reach, rings);
   return {
-    members: resolved.members,
-    versions: resolved.versions,
-    alarms: alarms.found,
+    ...resolved,
     findings: [
       ...chosen.findings,
-      ...alarms.findings,
       ...fleetFindings(rings, chosen.members, resolved.members, settings),
       ...resolved.findings,
     ],
+    warnings: [...chosen.warnings, ...resolved.warnings],
+  };
+}
+
+/**
+ * Chooses a fleet's trees and versions, and finds every reason to refuse it as a whole. It only reads. The workflow,
+ * a dry run and `rds-rollout plan` all come through here.
+ */
+export async function planFleet(
+  reach: Reach,
+  rings: readonly Ring[],
+  options: ChoiceOptions & { now: number },
+): Promise<FleetPlan> {
+  const { members, versions, findings, warnings } = await chooseMembers(reach, rings, options);
+  const alarms = await findAlarms(reach, rings);
+  return {
+    members,
+    versions,
+    alarms: alarms.found,
+    findings: [...findings, ...alarms.findings],
     warnings: [
-      ...chosen.warnings,
+      ...warnings,
       ...alarms.warnings,
-      ...fleetWarnings(rings, resolved.members),
-      ...(await supportWarnings(reach, resolved.members, now)).map(beforeStart),
-      ...resolved.warnings,
+      ...fleetWarnings(rings, members),
+      ...(await supportWarnings(reach, members, options.now)).map(beforeStart),
     ],
   };
 }

@@ -1,10 +1,12 @@
 import { Condition } from 'aws-cdk-lib/aws-stepfunctions';
+import type { FunctionSpec } from '../../cdk/private/function-spec';
 import { type Graph, Piece } from '../../cdk/private/graph';
 import { PLAN } from '../../cdk/private/plan-permissions';
 import { askedFor, askForApproval } from '../../cdk/private/shared-graph';
 import type { Requested } from '../../workflow/state';
 import { FLEET } from './permissions';
 import type { Chosen } from './state';
+import type { TreeCheckSteps } from './tree-check-step';
 
 /** A request with `rings` leaves the main graph here, and comes back to it once for each tree, as a new execution. */
 export function rollOutFleet(graph: Graph): Piece<Requested, unknown> | undefined {
@@ -22,10 +24,18 @@ export function rollOutFleet(graph: Graph): Piece<Requested, unknown> | undefine
     .next(graph.poll(FLEET, 'rollOutRing', ringNames))
     .next(ringLeft);
 
+  const checker = PLAN as FunctionSpec as FunctionSpec<TreeCheckSteps>;
+  const checkNames = { title: 'Check trees', done: 'Trees checked?', wait: 'Wait to check more trees' };
+  const dryNames = { title: 'Check trees only', done: 'Trees checked for the plan?', wait: 'Wait to plan more trees' };
+  const dryRun = graph
+    .poll(checker, 'checkTrees', dryNames)
+    .next(graph.step(FLEET, 'planFleetOnly', 'Plan fleet only'));
+
   const fleet = graph
     .step(FLEET, 'readRings', 'Read rings')
-    .next(graph.leaveIf('Dry run of fleet?', askedFor('dryRun'), graph.step(FLEET, 'planFleetOnly', 'Plan fleet only')))
+    .next(graph.leaveIf('Dry run of fleet?', askedFor('dryRun'), dryRun))
     .next(graph.poll(PLAN, 'takeLock', lockNames))
+    .next(graph.poll(checker, 'checkTrees', checkNames))
     .next(graph.step(FLEET, 'chooseTrees', 'Choose trees'))
     .next(ringLeft)
     .next(graph.step(FLEET, 'finishFleet', 'Finish fleet'));

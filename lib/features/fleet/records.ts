@@ -20,6 +20,14 @@ export interface TreeRecord {
   from: string;
   to: string;
   window?: Window;
+  replicas?: string[];
+  /** How long its window must stay open for its writer's outage. */
+  outageMs?: number;
+  measuredMs?: number;
+  /** Its green is to be made ahead of its window, by a rollout that goes no further. */
+  needsGreen?: boolean;
+  /** When that rollout ran. */
+  green?: { startedAt: number; readyAt: number };
   /** A tree whose rollout is running is still `waiting` here, and is in the journal's `inFlight`. */
   status: 'waiting' | 'upgraded' | 'unchanged' | 'failed';
   /** Its last rollout under an earlier execution of the fleet failed. */
@@ -46,6 +54,7 @@ export interface Launch {
   to: string;
   execution: string;
   at: number;
+  stopsAtGreen?: boolean;
   /** Started by an earlier execution of the fleet, or before a redrive. */
   isAdopted?: boolean;
 }

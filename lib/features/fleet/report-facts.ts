@@ -10,7 +10,8 @@ import { readRecords } from './table-facts';
 function detailedResultOf(record: TreeRecord, { trees }: RingResult): TreeResult {
   const { id, region, engine, from, to, status, failure, execution, startedAt, settledAt, warnings } = record;
   const isRunning = trees.some((tree) => tree.status === 'running' && tree.id === id && tree.region === region);
-  const tree = { id, region, engine, from, to, failure, warnings };
+  const green = record.green && { startedAt: iso(record.green.startedAt), finishedAt: iso(record.green.readyAt) };
+  const tree = { id, region, engine, from, to, failure, warnings, green };
   if (status === 'waiting') return { ...tree, status: isRunning ? 'running' : status };
   if (!execution || !startedAt || !settledAt) return { ...tree, status };
   return {

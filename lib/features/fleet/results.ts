@@ -43,20 +43,28 @@ function keeping(rings: readonly RingResult[], trees: readonly TreeResult[], max
 }
 
 /** The rings as they pass from state to state: with only the trees that are running or have failed. */
-export function forProgress(rings: readonly RingResult[]): RingResult[] {
+export function forProgress(whole: readonly RingResult[]): RingResult[] {
+  const rings = whole.map((ring) => ({ ...ring, trees: ring.trees.map(withoutDetails) }));
   const trees = rings.flatMap((ring) => ring.trees).filter(needsAttention);
   const runningFirst = trees.toSorted((a, b) => Number(b.status === 'running') - Number(a.status === 'running'));
   return keeping(rings, runningFirst, PROGRESS_TREES_MAX_BYTES);
 }
 
+const withoutDetails = ({ replicas, window, downtime, greenAt, startsAt, ...tree }: TreeResult): TreeResult => tree;
+
 /** The rings as an execution's output. If they must be cut, the failed trees stay, and the counts are whole. */
-export function forResult(rings: readonly RingResult[]): { rings: RingResult[]; warnings: string[] } {
+export function forResult(whole: readonly RingResult[]): { rings: RingResult[]; warnings: string[] } {
+  const isTooLarge = withinBytes([whole], RESULT_TREES_MAX_BYTES).length === 0;
+  const rings = isTooLarge ? whole.map((ring) => ({ ...ring, trees: ring.trees.map(withoutDetails) })) : whole;
   const trees = rings.flatMap((ring) => ring.trees);
   const failedFirst = trees.toSorted((a, b) => Number(needsAttention(b)) - Number(needsAttention(a)));
   const cut = keeping(rings, failedFirst, RESULT_TREES_MAX_BYTES);
   const leftOut = trees.length - cut.flatMap((ring) => ring.trees).length;
   const warning = `${pluralize(leftOut, 'tree')} did not fit in this result. "rds-rollout plan" and "rds-rollout report EXECUTION" show all.`;
-  return { rings: cut, warnings: leftOut > 0 ? [warning] : [] };
+  const hadDetails = isTooLarge && whole.some((ring) => ring.trees.some(({ startsAt }) => startsAt));
+  const onDetails =
+    'The trees\' replicas, windows and dates did not fit in this result. "rds-rollout plan" shows them.';
+  return { rings: cut, warnings: [...(leftOut > 0 ? [warning] : []), ...(hadDetails ? [onDetails] : [])] };
 }
 
 const hasWork = ({ counts }: RingResult): boolean => counts.waiting + counts.running > 0;

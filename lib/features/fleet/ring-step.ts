@@ -13,6 +13,7 @@ import { defineStep } from '../../workflow/handler';
 import { adopt, send } from '../../workflow/send-step';
 import type { Done, Step, Waiting } from '../../workflow/step';
 import { choose, isRedriven } from './choose-step';
+import { isGreenNext } from './dates';
 import { adjustAtOnce, lastSettledAt, nextTrees, withEndings } from './decisions';
 import { type Launches, observeLaunches } from './execution-facts';
 import { ringPollSeconds, roundsLeft, typicalMsOf } from './pacing';
@@ -45,9 +46,18 @@ const digestOf = (launches: readonly Launch[]): string =>
   );
 
 /** The name depends only on what is recorded, so a repeat of the call starts nothing new. */
-function launchOf({ state, attempt, now }: Step<Chosen>, { treeId, id, ring, to, execution }: TreeRecord): Launch {
+function launchOf({ state, attempt, now }: Step<Chosen>, record: TreeRecord): Launch {
+  const { treeId, id, ring, to, execution } = record;
   const name = `${id.slice(0, 48)}-fleet-${digest([state.fleet.treesKey, treeId, execution], 16)}`;
-  return { treeId, id, ring, to, execution: executionArnOf(stateMachineArnOf(attempt.execution), name), at: now };
+  return {
+    treeId,
+    id,
+    ring,
+    to,
+    execution: executionArnOf(stateMachineArnOf(attempt.execution), name),
+    at: now,
+    stopsAtGreen: isGreenNext(record, now) || undefined,
+  };
 }
 
 function recordRing(step: Step<Chosen>, { index }: Ring, result: RingResult): RingResult[] {
@@ -136,10 +146,13 @@ function startOfTrees(
     describe: `start the rollouts of ring ${ring.name}`,
     service: 'Step Functions',
     call: async () => {
-      for (const [index, { treeId, execution }] of launches.entries()) {
+      for (const [index, { treeId, execution, stopsAtGreen }] of launches.entries()) {
         const record = records.find((one) => one.treeId === treeId);
         if (!record) continue;
-        const started = startExecution(execution, treeRequestOf(ring, record, fleetExecution));
+        const started = startExecution(execution, {
+          ...treeRequestOf(ring, record, fleetExecution),
+          stopAtGreen: stopsAtGreen,
+        });
         // Once a tree has started, the change counts as taken. A later tree that is refused is started at the next poll.
         await (index === 0 ? started : orRefusal(started));
       }
@@ -164,18 +177,29 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   const stop = await step.stopRequest();
   const atOnce = adjustAtOnce(rolling?.atOnce ?? ring.atOnce, ring, [...ended.values()]);
   const { start, opensAt, hasFailed } = nextTrees(ring, records, inFlight, {
-    room: stop ? 0 : atOnce - inFlight.length,
+    room: stop ? 0 : atOnce - inFlight.filter(({ stopsAtGreen }) => !stopsAtGreen).length,
     now,
   });
   const launches = start.map((record) => launchOf(step, record));
   const running = [...inFlight, ...launches];
-  const isUnderWay = running.length > 0 || ended.size > 0;
+  // Making green changes no production database, so the rings before this one are still watched afterwards.
+  const isUnderWay = [...running, ...ended.keys()].some(({ stopsAtGreen }) => !stopsAtGreen);
+  const hasBegun = isUnderWay || state.fleet.bakedBefore === ring.index;
+  const withGreen = records.filter(({ status, green }) => status === 'waiting' && green).map(({ id }) => id);
+  step.noteUnfinished(
+    'greens',
+    withGreen.length > 0
+      ? `The fleet has made a green for ${formatList(withGreen)}. Each is billed until it is switched over to or deleted.`
+      : undefined,
+  );
 
   const held = await step.journal();
   const journal = held.current.fleet ?? emptyFleetJournal();
   const elsewhere = journal.inFlight.filter((launch) => launch.ring !== ring.index);
   const journalWith = (ofRing: readonly Launch[]): Partial<Journal> => {
-    const bakes = ofRing.length + ended.size > 0 ? { ...journal.bakes, ...passedBakes } : journal.bakes;
+    const bakes = [...ofRing, ...ended.keys()].some(({ stopsAtGreen }) => !stopsAtGreen)
+      ? { ...journal.bakes, ...passedBakes }
+      : journal.bakes;
     return { fleet: { ...journal, inFlight: [...elsewhere, ...ofRing], bakes } };
   };
   if (inFlight.length > unconfirmed.length || ended.size > 0)
@@ -203,7 +227,7 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
 
   const own = { settledAt: lastSettledAt(records), rounds: roundsLeft(ring, records) };
   const rings = state.fleet.rings.map((one, index) => (index === ring.index ? { ...one, ...own } : one));
-  const fleet = { ...state.fleet, rings, bakedBefore: ring.index, passedBakes: undefined };
+  const fleet = { ...state.fleet, rings, ...(hasBegun && { bakedBefore: ring.index, passedBakes: undefined }) };
   if (!hasFailed && running.length === 0 && result.counts.waiting === 0) return endRing(step, ring, fleet, records);
   const ending = hasFailed ? ringFailed(ring, result) : stop;
   if (ending) {
@@ -218,7 +242,11 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   }
   if (running.length === 0) {
     // The alarms count until the first tree starts, so the wait for the next window belongs to the step that reads them.
-    if (passedBakes && !isUnderWay) return { summary: `The window shut before ring ${ring.name} began.`, adds: {} };
+    if (passedBakes && !isUnderWay)
+      return {
+        summary: `Ring ${ring.name} has no tree whose window is open.`,
+        adds: { fleet: { ...fleet, rolling: undefined } },
+      };
   }
   const lastStartAt = launches.length > 0 ? now : (rolling?.lastStartAt ?? now);
   const next = { inFlight: digestOf(running), opensAt, atOnce, typicalMs: typicalMsOf(records), lastStartAt };

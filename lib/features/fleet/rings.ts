@@ -83,8 +83,8 @@ export function lockIdOf(rings: readonly Ring[]): string {
 /** A tree's own request, with nothing left open. */
 export function treeRequestOf(
   { upgrade }: Ring,
-  { arn, region, to }: TreeRecord,
-  fleetExecution: string,
+  { arn, region, to }: Pick<TreeRecord, 'arn' | 'region' | 'to'>,
+  fleetExecution?: string,
 ): RolloutRequest {
   return { ...upgrade, database: arn, region, targetVersion: to, fleetExecution };
 }

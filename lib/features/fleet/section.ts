@@ -1,4 +1,4 @@
-import { type Block, paragraphs, type Section, type Tone, table } from '../../core/document/document';
+import { type Block, code, paragraphs, type Section, type Tone, table } from '../../core/document/document';
 import { lengthIn, utc, type View } from '../../core/document/view';
 import { describeCounts, type RingResult, type TreeResult } from '../../core/fleet-result';
 import { formatList, pluralize } from '../../core/text';
@@ -15,6 +15,31 @@ const AFTER_STOP: Partial<Record<TreeResult['status'], string>> = {
   waiting: 'not started',
   running: 'running when the fleet ended',
 };
+
+/** Each is shown if any tree has something in it. */
+const PLAN_COLUMNS: [string, (tree: TreeResult) => string | undefined][] = [
+  ['Replicas', ({ replicas }) => replicas && formatList(replicas, 3)],
+  ['Downtime', ({ downtime }) => downtime],
+  ['Window', ({ window }) => window],
+  ['Green from', ({ greenAt }) => greenAt && utc(greenAt)],
+  ['Starts from', ({ startsAt }) => startsAt && utc(startsAt)],
+];
+
+/** A report on more trees than this has each one's way back in a sentence, and the commands only in its JSON. */
+const MOST_TREES_WITH_COMMANDS = 100;
+
+function waysBack(trees: readonly TreeResult[]): Block[] {
+  const known = trees.flatMap(({ id, wayBack }) => (wayBack ? { id, ...wayBack } : []));
+  return known.flatMap(({ id, summary, steps, cautions }) => [
+    ...paragraphs(`Way back for ${id}: ${summary}`),
+    ...(known.length > MOST_TREES_WITH_COMMANDS
+      ? []
+      : [
+          ...steps.flatMap(({ text, commands }) => [...paragraphs(text), ...code('sh', commands)]),
+          ...paragraphs(...cautions),
+        ]),
+  ]);
+}
 
 const headingOf = ({ name, account, atOnce, counts }: RingResult): string =>
   `Ring ${name} (account ${account}, ${atOnce} at once): ${describeCounts(counts) || 'empty'}.`;
@@ -39,11 +64,12 @@ export function ringsAsBlocks(rings: readonly RingResult[] = [], hasStopped = fa
     from === to ? from : `${from} -> ${to}`,
     (hasStopped && AFTER_STOP[status]) || status,
   ];
+  const planned = PLAN_COLUMNS.filter(([, cellOf]) => rings.some(({ trees }) => trees.some(cellOf)));
   return rings.flatMap((ring, index) => [
     ...paragraphs(headingOf(ring), approvalOf(ring)),
     ...table(
-      ['Tree', 'Region', 'Engine', 'Version', 'Status'],
-      ring.trees.map(cellsOf),
+      ['Tree', 'Region', 'Engine', 'Version', 'Status', ...planned.map(([heading]) => heading)],
+      ring.trees.map((tree) => [...cellsOf(tree), ...planned.map(([, cellOf]) => cellOf(tree) ?? '')]),
       ring.trees.map(({ status }) => TONES[status]),
     ),
     ...paragraphs(index < rings.length - 1 && gateOf(ring)),
@@ -64,11 +90,10 @@ export function ringsSection(view: View): Section {
     title: 'Rings',
     blocks: ringsAsBlocks(rings, view.hasStopped),
     details: [
-      ...paragraphs(
-        executions.length > 0 && "Each tree's execution has a report of its own, with its downtime and its way back:",
-      ),
+      ...paragraphs(executions.length > 0 && "Each tree's execution has a report of its own:"),
       ...table(['Tree', 'Ring', 'Took', 'Execution', 'Failure'], executions),
       ...table(['Tree', 'Warning'], warnings),
+      ...waysBack(rings.flatMap(({ trees }) => trees)),
     ],
   };
 }

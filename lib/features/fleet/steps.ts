@@ -18,6 +18,7 @@ import { rollOutRing } from './ring-step';
 import { lockIdOf } from './rings';
 import { type Chosen, type Fleet, homeOf, ringsIn } from './state';
 import { readAllRecords } from './table-facts';
+import type { Checked } from './tree-check-step';
 
 function fleetResultOf(progress: Progress): RolloutResult {
   const { rings, warnings } = forResult(progress.rings ?? []);
@@ -32,12 +33,21 @@ const readRings = defineStep<Requested, { subject: Subject }>(async ({ state, at
   });
 });
 
-const planFleetOnly = defineLastStep(async ({ state, table, attempt: { execution }, now }: Step<Requested>) => {
-  const context = { state, home: homeOf(execution), caller: executionName(execution), table, now };
-  const { progress, findings } = await dryRunFleet(context);
-  if (findings.length > 0) throw refusal('PreflightFailed', findings);
-  return fleetResultOf(progress);
-});
+const planFleetOnly = defineLastStep(
+  async ({ state, table, attempt: { execution }, now }: Step<Requested & Checked>) => {
+    const context = {
+      state,
+      home: homeOf(execution),
+      caller: executionName(execution),
+      table,
+      checks: state.checks,
+      now,
+    };
+    const { progress, findings } = await dryRunFleet(context);
+    if (findings.length > 0) throw refusal('PreflightFailed', findings);
+    return fleetResultOf(progress);
+  },
+);
 
 const finishFleet = defineLastStep(async (step: Step<Chosen>) => {
   const { state, table, attempt, progress } = step;
@@ -64,6 +74,6 @@ const finishFleet = defineLastStep(async (step: Step<Chosen>) => {
   });
 });
 
-const chooseTrees = defineStep<Discovered, { fleet: Fleet }>(choose);
+const chooseTrees = defineStep<Discovered & Checked, { fleet: Fleet }>(choose);
 
 export const steps = { readRings, planFleetOnly, chooseTrees, waitForRing, rollOutRing, finishFleet };

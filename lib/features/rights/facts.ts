@@ -37,7 +37,7 @@ async function checkChanges(draft: Draft, roleArn: string, context: PlanContext)
   try {
     return await compareWithRole(needsOf(draft, state), roleArn, context);
   } catch (error) {
-    if (!(error instanceof AwsCallError)) throw error;
+    if (!(error instanceof AwsCallError) || error.isThrottled) throw error;
     // Many organizations deny all of IAM to a workload, and a missing right loses nothing: AWS refuses the call.
     return { warnings: [beforeStart(uncheckedWarning(roleArn, error.message))] };
   }

@@ -67,7 +67,7 @@ export async function dryRun(
   });
   const plan = stepsOf(draft.plan);
   const changes = plan.filter(({ action }) => action !== 'skip-task').length;
-  const { pauses, warnings } = describePauses(request, draft, now);
+  const { pauses, warnings } = describePauses(request, draft, now, timings);
   const idle = dueWork(draft.plan).verify
     ? 'A real run would verify an earlier upgrade.'
     : 'A real run would have nothing to do.';
