@@ -116,6 +116,11 @@ export class AwsModel {
     this.register(this.#dynamoDb.service());
   }
 
+  /** The live databases and tasks, for a test that puts real servers and containers behind them. */
+  get state(): { rds: Rds; tasks: Tasks } {
+    return { rds: this.#rds, tasks: this.#tasks };
+  }
+
   register(service: Service): void {
     this.#services.set(service.signingName, service);
   }

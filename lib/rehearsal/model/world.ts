@@ -54,6 +54,11 @@ export class World {
     return new Date(this.now);
   }
 
+  /** When the next scheduled change is due, in epoch milliseconds. */
+  get nextChangeAt(): number | undefined {
+    return this.#agenda.at(-1)?.due;
+  }
+
   /** Whether the estate asks for this other reading of what AWS leaves open. */
   follows(reading: Reading): boolean {
     return this.estate.simulate.aws.includes(reading);

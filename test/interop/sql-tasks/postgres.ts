@@ -40,7 +40,7 @@ async function templateOf(major) {
   return templates.get(major);
 }
 
-async function newServer(major) {
+export async function newServer(major) {
   const folder = serverFolder();
   const data = join(folder, 'data');
   const bin = binOf(`postgresql-${major}`);

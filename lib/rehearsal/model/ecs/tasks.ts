@@ -41,6 +41,8 @@ const KILLED = 137;
 
 /** Every task launched, and the course that it runs. */
 export class Tasks {
+  /** Really runs a task's containers, and gives their exit codes and log to `end`. Without it, `simulate` gives them. */
+  runContainers?: (task: Launched, end: (result: TaskScript) => void) => void;
   readonly #byArn = new Map<string, Launched>();
   readonly #runsByFamily = new Map<string, number>();
 
@@ -108,7 +110,8 @@ export class Tasks {
     const { missingSeconds = world.follows('new-task-is-missing') ? LONGEST_MISSING_SECONDS : 0 } = script;
     const task = { data, definition, activity, visibleAt: world.now + missingSeconds * 1000 };
     this.#byArn.set(taskArn, task);
-    this.#schedule(task, script);
+    if (this.runContainers) this.runContainers(task, (result) => this.#schedule(task, { ...script, ...result }));
+    else this.#schedule(task, script);
     return task;
   }
 
