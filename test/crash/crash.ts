@@ -43,8 +43,11 @@ export const CRASHES = {
   },
 };
 
+/** An estate may bring the `template` that it is to be deployed with. */
+const stageFor = ({ template, ...estate }) => stageOf(estate, { template });
+
 async function outcomeOf(estate, request, invariants, disturb) {
-  const stage = await stageOf(estate);
+  const stage = await stageFor(estate);
   const { violations, faults } = witness(stage, { invariants, ...disturb?.(stage) });
   let ending = endingOf(await stage.finish(stage.start(request)));
   if (ending.status === 'ABORTED') ending = await runOn(stage, request);
@@ -95,13 +98,13 @@ export function crashAtEveryCall(estate, request, expectedChanges, invariants = 
 function redriveAfterEachChange(estate, request, invariants) {
   test('reports the same when it is aborted at each change in turn, and redriven once that has ended', async () => {
     const reportOf = ({ error, cause, result }) => ({ error, cause, outcome: result?.outcome, says: result?.summary });
-    const undisturbed = await stageOf(estate);
+    const undisturbed = await stageFor(estate);
     const expected = reportOf(await runOn(undisturbed, request));
 
     for (const [at, { action }] of [...undisturbed.model.calls.entries()].filter(([, call]) =>
       CHANGE.test(call.action),
     )) {
-      const stage = await stageOf(estate);
+      const stage = await stageFor(estate);
       const { violations } = witness(stage, { invariants, ...CRASHES[ABORT](at, stage) });
       const execution = await stage.finish(stage.start(request));
       // Within the hour for which ECS shows a task that has stopped.

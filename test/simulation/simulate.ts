@@ -56,11 +56,11 @@ async function runForcing(stage, request) {
 }
 
 /** A restart is refused wherever an unbroken run would have failed, until the cause is repaired or accepted. */
-async function* waysAroundAFailure({ estate, request }, stage, options) {
+async function* waysAroundAFailure({ estate, request, template }, stage, options) {
   const input = JSON.stringify(request);
   const restarts = [...stage.engine.executions.values()].filter((execution) => execution.input === input);
   if (!restarts.some(({ status }) => status === 'SUCCEEDED')) return;
-  const unbroken = await runOn(await stageOf(estate, options), request);
+  const unbroken = await runOn(await stageOf(estate, { ...options, template }), request);
   if (unbroken.status !== 'SUCCEEDED') yield `a restart succeeded where an unbroken run ends in ${unbroken.error}`;
 }
 
@@ -80,7 +80,7 @@ export async function simulate(
   const scenario = require(join(__dirname, 'kinds', `${kind}.ts`)).scenario(die);
   const { estate, request, invariants, errors = [], repair = () => stage.model.repair() } = scenario;
   estate.simulate.aws = readings;
-  const stage = await stageOf(estate, { dist });
+  const stage = await stageOf(estate, { dist, template: scenario.template });
   const faults = randomFaults(die, stage, 0);
   const { violations, accepted } = witness(stage, {
     invariants,

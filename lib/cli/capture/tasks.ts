@@ -3,6 +3,7 @@ import { DescribeSecretCommand, type SecretListEntry, SecretsManagerClient } fro
 import { AwsCallError, orRefusal } from '../../aws/call-error';
 import type { Aws } from '../../aws/clients';
 import { fetchTaskDefinition, secretReferences, toTaskDefinition } from '../../aws/ecs';
+import { scriptFamily } from '../../core/tasks/built-in-scripts';
 import { isMovingImage, type TaskSpec } from '../../core/tasks/task-spec';
 import { standInVariables } from '../../features/tasks/stand-ins';
 import { isDenied } from '../failure';
@@ -51,7 +52,8 @@ export interface CapturedTasks {
   notes: string[];
 }
 
-export async function captureTasks(aws: Aws, specs: readonly TaskSpec[]): Promise<CapturedTasks> {
+/** @param identifier The request's database. An estate that lists any secret must list that of its built-in scripts too. */
+export async function captureTasks(aws: Aws, specs: readonly TaskSpec[], identifier?: string): Promise<CapturedTasks> {
   const captured: CapturedTasks = { taskDefinitions: [], clusters: [], SecretList: [], notes: [] };
   if (specs.length === 0) return captured;
   for (const taskDefinition of new Set(specs.map((spec) => spec.taskDefinition))) {
@@ -76,9 +78,14 @@ export async function captureTasks(aws: Aws, specs: readonly TaskSpec[]): Promis
     return found ? pick(found, CLUSTER) : { clusterArn, clusterName: name, status: 'INACTIVE' };
   });
 
-  const secrets = captured.taskDefinitions
-    .flatMap(secretReferences)
-    .map((reference) => reference.split(':', 7).join(':'));
+  const definitions = [...captured.taskDefinitions];
+  if (identifier && definitions.flatMap(secretReferences).length > 0) {
+    for (const dialect of ['postgres', 'mysql'] as const) {
+      const ofScripts = await fetchTaskDefinition(aws, scriptFamily(dialect, identifier));
+      if (ofScripts) definitions.push(ofScripts);
+    }
+  }
+  const secrets = definitions.flatMap(secretReferences).map((reference) => reference.split(':', 7).join(':'));
   for (const arn of new Set(secrets)) await captureSecret(aws, arn, captured);
   return captured;
 }

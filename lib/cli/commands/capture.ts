@@ -48,7 +48,7 @@ export async function capture(options: AwsOptions & RequestOptions & { out?: str
     .flatMap((part) => part?.alarms ?? [])
     .flatMap((alarm) => parseArn(alarm)?.region ?? []);
   const fleet = await captureFleetFacts(aws, databases, [...new Set([...regions, ...alarmRegions])]);
-  const { notes: taskNotes, ...tasks } = await captureTasks(aws, state ? taskSpecs(state.request) : []);
+  const { notes: taskNotes, ...tasks } = await captureTasks(aws, state ? taskSpecs(state.request) : [], named?.id);
   const groups = await captureGroups(aws, databases);
   const { notes: parameterNotes, ...defaults } = await captureParameters(aws, databases, groups);
   const proxies = await captureProxies(aws, databases);
