@@ -18,6 +18,8 @@ export interface NewDeployment {
   version?: string;
   parameterGroup?: string;
   clusterParameterGroup?: string;
+  /** RDS may give it to green's primary instance alone. */
+  instanceClass?: string;
   tags: Record<string, string>;
 }
 
@@ -55,6 +57,7 @@ export function createDeployment(aws: Aws, deployment: NewDeployment): Promise<u
       TargetEngineVersion: deployment.version,
       TargetDBParameterGroupName: deployment.parameterGroup,
       TargetDBClusterParameterGroupName: deployment.clusterParameterGroup,
+      TargetDBInstanceClass: deployment.instanceClass,
       Tags: toTagList(deployment.tags),
     }),
   );

@@ -12,15 +12,22 @@ import type { Operation } from '../core/plan/version-step';
 import { AwsCallError, orRefusal } from './call-error';
 import type { Aws } from './clients';
 
-type Upgrade = Pick<Operation, 'database' | 'region' | 'isMajor' | 'groups'>;
+type Upgrade = Pick<Operation, 'database' | 'region' | 'isMajor' | 'groups' | 'instanceClass'>;
 
 /** Nothing is left to modify only if RDS has taken the same call before, as it has when the first reply was lost. */
-export async function sendUpgrade(aws: Aws, upgrade: Upgrade, version: string): Promise<void> {
-  const reply = await orRefusal(modifyVersion(aws, upgrade, version));
+export async function unlessTakenBefore(modify: Promise<unknown>): Promise<void> {
+  const reply = await orRefusal(modify);
   if (reply instanceof AwsCallError && !/No modifications were requested/i.test(reply.reason)) throw reply;
 }
 
-function modifyVersion(aws: Aws, { database, region, isMajor, groups }: Upgrade, version: string): Promise<unknown> {
+export const sendUpgrade = (aws: Aws, upgrade: Upgrade, version: string): Promise<void> =>
+  unlessTakenBefore(modifyVersion(aws, upgrade, version));
+
+function modifyVersion(
+  aws: Aws,
+  { database, region, isMajor, groups, instanceClass }: Upgrade,
+  version: string,
+): Promise<unknown> {
   const { kind, id } = refOf(database);
   const rds = aws.client(RDSClient, region);
   const upgrade = { EngineVersion: version, AllowMajorVersionUpgrade: isMajor || undefined };
@@ -33,7 +40,11 @@ function modifyVersion(aws: Aws, { database, region, isMajor, groups }: Upgrade,
     };
     return rds.send(new ModifyDBClusterCommand({ DBClusterIdentifier: id, ...now, ...named }));
   }
-  const named = { DBParameterGroupName: groups?.parameter, OptionGroupName: groups?.option };
+  const named = {
+    DBParameterGroupName: groups?.parameter,
+    OptionGroupName: groups?.option,
+    DBInstanceClass: instanceClass,
+  };
   return rds.send(new ModifyDBInstanceCommand({ DBInstanceIdentifier: id, ...now, ...named }));
 }
 

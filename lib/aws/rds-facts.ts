@@ -5,11 +5,9 @@ import {
   DescribeOptionGroupsCommand,
   paginateDescribeDBClusterParameters,
   paginateDescribeDBEngineVersions,
-  paginateDescribeOrderableDBInstanceOptions,
   RDSClient,
 } from '@aws-sdk/client-rds';
 import { Catalog, type OfferedVersion } from '../core/databases/catalog';
-import type { ClassNeed } from '../core/plan/checks';
 import type { GroupFacts, GroupRef } from '../core/plan/group-context';
 import { unless } from './call-error';
 import { type Aws, allItems } from './clients';
@@ -44,19 +42,6 @@ export function offeredVersionOf(entry: DBEngineVersion): OfferedVersion {
       .filter(isForProvisioned)
       .flatMap((target) => ((target.Engine ?? entry.Engine) === entry.Engine ? (target.EngineVersion ?? []) : [])),
   };
-}
-
-export async function isClassOffered(
-  aws: Aws,
-  { region, engine, version, instanceClass }: ClassNeed,
-): Promise<boolean> {
-  const input = { Engine: engine, EngineVersion: version, DBInstanceClass: instanceClass };
-  const options = allItems(
-    paginateDescribeOrderableDBInstanceOptions({ client: aws.client(RDSClient, region) }, input),
-    (page) => page.OrderableDBInstanceOptions,
-  );
-  // For a retired version RDS answers with this error, and not with an empty list.
-  return ((await unless(/InvalidParameterCombination/, options)) ?? []).length > 0;
 }
 
 /** Undefined if the group does not exist. */

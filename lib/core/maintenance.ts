@@ -14,20 +14,23 @@ export interface MaintenanceResult extends Pick<PlanStep, 'name' | 'from' | 'to'
 }
 
 type Rows = readonly MaintenanceResult[] | undefined;
-type Planned = Omit<MaintenanceResult, 'status' | 'startedAt'>;
+export type PlannedMaintenance = Omit<MaintenanceResult, 'status' | 'startedAt'>;
 
-const isUnderWay = (row: MaintenanceResult, { action, name, to }: Planned): boolean =>
+const isUnderWay = (row: MaintenanceResult, { action, name, to }: PlannedMaintenance): boolean =>
   row.status === 'running' && row.action === action && row.name === name && row.to === to;
 
-export function withMaintenanceStarted(rows: Rows, step: Planned, at: number): MaintenanceResult[] {
+export function withMaintenanceStarted(rows: Rows, step: PlannedMaintenance, at: number): MaintenanceResult[] {
   const { action, name, from, to } = step;
-  const others = (rows ?? []).filter((row) => !isUnderWay(row, step));
+  // A new try replaces one that failed.
+  const others = (rows ?? []).filter(
+    (row) => row.status === 'done' || !isUnderWay({ ...row, status: 'running' }, step),
+  );
   return [...others, { action, name, from, to, status: 'running', startedAt: iso(at) }];
 }
 
 export const withMaintenanceEnded = (
   rows: Rows,
-  step: Planned,
+  step: PlannedMaintenance,
   status: 'done' | 'failed',
   at: number,
 ): MaintenanceResult[] | undefined =>

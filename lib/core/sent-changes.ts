@@ -15,6 +15,7 @@ export const CHANGE_KINDS = [
   'create-green',
   'upgrade-green',
   'attach-group-green',
+  'resize-green',
   'reboot-green',
   'switchover',
   'protect',

@@ -16,6 +16,7 @@ import { findEarlierSwitchover, planDowntime, planVerificationOfSwitchover } fro
 import { planEstimate } from './estimate/plan';
 import { findEarlierUpgrades, planInPlace, planUnfinishedUpgrade } from './in-place/plan';
 import { warnOfEndOfSupport } from './inventory/support-facts';
+import { findClasses } from './maintenance/class-facts';
 import { planMaintenance } from './maintenance/facts';
 import { mentionWhatIsPending } from './maintenance/pending-facts';
 import { findEarlierMaintenance } from './maintenance/plan';
@@ -39,7 +40,8 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: findTree, needs: [] },
   { planner: findGreen, needs: [findTree] },
   { planner: findUpgradePath, needs: [findGreen] },
-  { planner: findParameterGroups, needs: [findUpgradePath] },
+  { planner: findClasses, needs: [findUpgradePath] },
+  { planner: findParameterGroups, needs: [findClasses] },
   { planner: findScripts, needs: [findUpgradePath] },
   { planner: checkUpgrade, needs: [findScripts, findParameterGroups] },
   { planner: planVerificationOfSwitchover, needs: [checkUpgrade] },

@@ -34,6 +34,8 @@ export interface BlueGreenMember {
   greenResourceId?: string;
   blueParameterGroup?: string;
   greenGroups: Partial<Record<GroupKind, string>>;
+  /** The class that the request wants. By default green keeps blue's. */
+  greenClass?: string;
   hasDeletionProtection?: boolean;
   /** How long a delayed PostgreSQL replica, and so its twin, holds each change back. */
   applyDelaySeconds?: number;

@@ -39,3 +39,6 @@ export function directionOf(from: string, to: string): 'up' | 'down' | 'level' |
 
 export const isSmallerClass = (instanceClass: string, other: string): boolean =>
   directionOf(other, instanceClass) === 'down';
+
+/** RDS's code for a class of which a zone has no instance to spare. Such a shortage usually passes in minutes. */
+export const NO_CAPACITY = /InsufficientDB(Instance|Cluster)Capacity/;

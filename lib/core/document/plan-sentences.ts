@@ -9,7 +9,7 @@ export function describeStep({ action, name, from, to, carries, why }: PlanStep)
     'restore-copy': `Make a copy from ${name}`,
     'delete-copy': `Delete ${name} ${why}`,
     snapshot: `Snapshot ${name}${reason}`,
-    upgrade: `Upgrade ${name} from ${from} to ${to}${carries ? `, and with it ${carries.join(', ')}` : ''}`,
+    upgrade: `Upgrade ${name} from ${from} to ${to}${carries ? `, and with it ${carries.join(', ')}` : ''}${reason}`,
     'create-green': `Create green: a copy of ${name}${carries ? `, with ${carries.join(', ')},` : ''} on ${to}, which follows production ${why}`,
     switchover: `Switch over: green takes the name and endpoint of ${[name, ...(carries ?? [])].join(', ')}`,
     restore: `Restore ${from} on ${to} as ${name}, as it was at ${why}`,

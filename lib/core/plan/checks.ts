@@ -1,6 +1,6 @@
 import { type BlueGreenDeployment, openDeploymentsOn } from '../databases/blue-green';
 import type { Catalog } from '../databases/catalog';
-import { type Database, type DatabaseKey, labelOf, lookUp, primaryOf, type Tree } from '../databases/database';
+import { type Database, labelOf, lookUp, primaryOf, type Tree } from '../databases/database';
 import {
   describeFailedGroup,
   describeReplication,
@@ -23,14 +23,6 @@ import { formatList } from '../text';
 import { hasMajor, type UpgradePath, upgradedOn } from './upgrade-path';
 import { upgradedBy } from './version-step';
 
-/** An instance class that must be on offer for a version. */
-export interface ClassNeed {
-  region: string;
-  engine: string;
-  version: string;
-  instanceClass: string;
-}
-
 /** Everything that the checks look at. */
 export interface CheckContext {
   request: RolloutRequest;
@@ -40,25 +32,12 @@ export interface CheckContext {
   upgradePath: UpgradePath;
   catalog: Catalog;
   pendingGroups: PendingGroups;
-  /** Keys, by `classKey`, of the needs that RDS does not offer. */
-  unofferedClasses: ReadonlySet<string>;
   blueGreenDeployments: readonly BlueGreenDeployment[];
   /** The values in a cluster parameter group; a parameter that is listed but unset is the empty string. */
   clusterParameters: (region: string, group: string | undefined) => Readonly<Record<string, string>>;
 }
 
 export type Check = (context: CheckContext) => Iterable<Finding>;
-
-export const classKey = (need: ClassNeed): string =>
-  `${need.region}/${need.engine}/${need.version}/${need.instanceClass}`;
-
-export function classNeeds(tree: Tree, upgradePath: UpgradePath): (ClassNeed & { key: DatabaseKey })[] {
-  return upgradePath.versionSteps.flatMap(({ version, operations }) =>
-    lookUp(tree.databases, operations.flatMap(upgradedBy)).flatMap(({ key, region, engine, instanceClass }) =>
-      instanceClass ? [{ key, region, engine, version, instanceClass }] : [],
-    ),
-  );
-}
 
 /** The databases whose health matters: all but those that are left behind. */
 export function keptDatabases(tree: Tree, upgradePath: UpgradePath): Database[] {
@@ -69,6 +48,12 @@ export function statusFinding(database: Database, homeRegion: string): Finding {
   const problem = `${labelOf(database.key, homeRegion)} is ${database.status}, which ${needsOperator(database) ? 'does not' : 'is not known to'} clear by itself.`;
   return { problem, fix: fixForStatus(database) };
 }
+
+/** A database without the queued class, if that is the one that the rollout sends anyway. */
+export const besidesClass = (database: Database, instanceClass: string | undefined): Database =>
+  instanceClass && database.pendingClass === instanceClass
+    ? { ...database, pendingChanges: database.pendingChanges.filter((name) => name !== 'DBInstanceClass') }
+    : database;
 
 /** What a modify of this database would set off, unless the caller has accepted that. */
 export function* queuedChanges(
@@ -148,24 +133,10 @@ export function* health({
 
 function* pendingChanges({ tree, upgradePath, request, homeRegion }: CheckContext): Generator<Finding> {
   const path = upgradePath.versionSteps.map((versionStep) => versionStep.version);
-  for (const database of lookUp(tree.databases, [...upgradedOn(upgradePath)]))
-    yield* queuedChanges(database, path, request, homeRegion);
-}
-
-function* instanceClasses({
-  tree,
-  upgradePath,
-  catalog,
-  unofferedClasses,
-  homeRegion,
-}: CheckContext): Generator<Finding> {
-  for (const need of classNeeds(tree, upgradePath).filter((found) => unofferedClasses.has(classKey(found)))) {
-    yield {
-      problem: `${labelOf(need.key, homeRegion)} is a ${need.instanceClass}, which ${need.region} does not offer for ${need.engine} ${need.version}.`,
-      fix: catalog.isDeprecated(need.version)
-        ? `RDS marks ${need.version} as deprecated, so choose another version.`
-        : 'Move it to a class that both versions offer first.',
-    };
+  for (const database of lookUp(tree.databases, [...upgradedOn(upgradePath)])) {
+    const change = upgradePath.newClasses?.get(database.key);
+    const sentFirst = change?.stepsBefore === 0 && change.way !== 'on-green' ? change.to : undefined;
+    yield* queuedChanges(besidesClass(database, sentFirst), path, request, homeRegion);
   }
 }
 
@@ -208,7 +179,6 @@ export const GENERAL_CHECKS: readonly Check[] = [
   majorConsent,
   health,
   pendingChanges,
-  instanceClasses,
   openDeployments,
   permissions,
   size,

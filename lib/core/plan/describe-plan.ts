@@ -45,6 +45,7 @@ function upgradeStep(operation: Operation, version: string, tree: Tree, homeRegi
     to: version,
     isMajor: operation.isMajor,
     carries: alsoUpgraded.length > 0 ? alsoUpgraded.map(({ key }) => labelOf(key, homeRegion)) : undefined,
+    why: operation.instanceClass && `and resize it to ${operation.instanceClass} in the same call`,
     downtime: downtimeOf(operation, lead, alsoUpgraded),
   };
 }

@@ -8,6 +8,15 @@ import { explainNoPath, findPath, type PathPreference } from './version-path';
 import { planVersionStep, treeAfter, upgradedBy, type VersionStep } from './version-step';
 import { passedOver, resolveTarget } from './version-target';
 
+/** How and when a database gets the class that the request wants. */
+export interface ClassChange {
+  from: string;
+  to: string;
+  way: 'own-call' | 'with-upgrade' | 'on-green' | 'refused';
+  /** How many version steps of the path come first. */
+  stepsBefore: number;
+}
+
 /** The way from the versions that a tree has to the one that a request wants. */
 export interface UpgradePath {
   /** Absent when the request's `targetVersion` could not be resolved. */
@@ -15,6 +24,8 @@ export interface UpgradePath {
   versionSteps: VersionStep[];
   /** Replicas that will be, or already are, left behind, each with the reason. */
   leftBehind: Map<DatabaseKey, string>;
+  /** The databases that `instanceClass` changes. Their classes have been checked against the whole path. */
+  newClasses?: Map<DatabaseKey, ClassChange>;
   findings: Finding[];
   warnings: Warning[];
 }

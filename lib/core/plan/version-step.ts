@@ -33,6 +33,8 @@ export interface Operation {
   /** Cluster members and replicas that RDS upgrades by itself. */
   alsoChanges: DatabaseKey[];
   groups?: SentGroups;
+  /** A new class that goes in the same call, and so in the same outage. */
+  instanceClass?: string;
 }
 
 /** One whole upgrade of the tree, to one version. */

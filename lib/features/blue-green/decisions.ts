@@ -14,6 +14,8 @@ import { type Database, type GroupKind, isDefaultGroup, lookUp, type Tree } from
 import { editionOf, isBelow, isSameMajor, majorOf } from '../../core/databases/versions';
 import type { BlueGreenRecord, PendingGroups } from '../../core/journal';
 import { mayResolveTo } from '../../core/plan/version-target';
+import type { RolloutRequest } from '../../core/request/schema';
+import { wantedClassOf } from '../../core/request/wanted-class';
 import type { Twin } from './green';
 
 export function replicationMethodOf({ engine, version }: Database, target: string): ReplicationMethod {
@@ -116,7 +118,16 @@ export function planBlueGreen(tree: Tree, target: string, catalog: Catalog, grou
   };
 }
 
-/** The version and groups of the create call. With no group named, RDS may give green the default one. */
+export function withGreenClasses(plan: BlueGreenPlan, { databases }: Tree, request: RolloutRequest): BlueGreenPlan {
+  const withClass = (member: BlueGreenMember): BlueGreenMember => {
+    const blue = databases.get(member.key);
+    return { ...member, greenClass: blue?.kind === 'instance' ? wantedClassOf(request, blue) : undefined };
+  };
+  const [primary, ...others] = plan.members;
+  return { ...plan, members: [withClass(primary), ...others.map(withClass)] };
+}
+
+/** The version, groups and class of the create call. With no group named, RDS may give green the default one. */
 export function createSettings({
   engine,
   to,
@@ -127,6 +138,7 @@ export function createSettings({
   version?: string;
   parameterGroup?: string;
   clusterParameterGroup?: string;
+  instanceClass?: string;
 } {
   if (upgradesAfterCreate) return { parameterGroup: primary.blueParameterGroup };
   const [first, second] = [primary, writer]
@@ -134,7 +146,7 @@ export function createSettings({
     .map((name) => (name && missingDefaultGroups?.includes(name) ? undefined : name));
   return engine.startsWith('aurora')
     ? { version: to, clusterParameterGroup: first, parameterGroup: second }
-    : { version: to, parameterGroup: first };
+    : { version: to, parameterGroup: first, instanceClass: primary.greenClass };
 }
 
 /** The groups to name in an upgrade of green. RDS replaces one default group with the next, which may not exist yet. */

@@ -25,7 +25,14 @@ import {
   unsupportedDatabase,
   versionFindings,
 } from './checks';
-import { mirroredBy, planBlueGreen, versionToAdopt, withoutGreen, withTargetVersion } from './decisions';
+import {
+  mirroredBy,
+  planBlueGreen,
+  versionToAdopt,
+  withGreenClasses,
+  withoutGreen,
+  withTargetVersion,
+} from './decisions';
 import { obstacleToGreen, twinsOf } from './green';
 import { iamFindings, iamNotCarried } from './iam';
 import { jobFindings, parameterFindings, parameterWarnings } from './parameter-checks';
@@ -76,7 +83,10 @@ export async function planGreen(draft: Draft, context: PlanContext): Promise<Par
   const unsupported = [...unsupportedDatabase(tree.named)];
   if (unsupported.length > 0) return { findings: unsupported };
 
-  const plan = await withApplyDelays(aws, planBlueGreen(tree, target, catalog, pendingGroups));
+  const plan = await withApplyDelays(
+    aws,
+    withGreenClasses(planBlueGreen(tree, target, catalog, pendingGroups), tree, request),
+  );
   // The checks wait until an earlier upgrade is finished, since its reboots can change what they find.
   if (hasUnfinishedUpgrade(draft.plan) && !deployment) return { ...draftCreation(plan, tree, state), needed: [] };
   const findings = [

@@ -1,10 +1,12 @@
 // Makes green, or adopts it, and finishes what the create call could not do.
 import { createDeployment, listDeployments } from '../../aws/blue-green';
 import { attachParameterGroup, reboot, sendUpgrade } from '../../aws/rds-changes';
+import { resize } from '../../aws/rds-classes';
 import { describeEvents } from '../../aws/rds-events';
 import { executionName } from '../../core/arn';
 import { type BlueGreenPlan, DEPLOYMENT_TAGS, isSwitchedOver } from '../../core/databases/blue-green';
 import { refOf } from '../../core/databases/database';
+import { NO_CAPACITY } from '../../core/databases/instance-class';
 import { NOT_FOUND_MS } from '../../core/databases/statuses';
 import { asTagValue } from '../../core/databases/tags';
 import { isSameAttempt } from '../../core/journal';
@@ -27,7 +29,12 @@ import type { GreenWork } from './plan';
 import { greenFailure, observe, REPAIR_OR_DELETE, reasonsInEvents, waitOut, waitUntilReady } from './readiness-facts';
 import { greenStays, resultInPhase } from './result';
 
-const KINDS = { upgrade: 'upgrade-green', 'attach-group': 'attach-group-green', reboot: 'reboot-green' } as const;
+const KINDS = {
+  upgrade: 'upgrade-green',
+  'attach-group': 'attach-group-green',
+  resize: 'resize-green',
+  reboot: 'reboot-green',
+} as const;
 
 /** The kinds of change to green that stay open in the journal until green is ready, or gone. */
 export const CHANGES_TO_GREEN = Object.values(KINDS);
@@ -87,6 +94,7 @@ async function create(step: Step, plan: BlueGreenPlan): Promise<Waiting> {
     records: { blueGreen: { plan }, sent: withEnded((await step.journal()).current, CHANGES_TO_GREEN) },
     call: (aws) => createDeployment(aws, { name, sourceArn, tags, ...createSettings(plan) }),
     alreadyTakenCodes: /AlreadyExists/,
+    busyCodes: NO_CAPACITY,
     failsWith: ({ code }) => (/AccessDenied/.test(code) ? 'AwsCallRefused' : 'BlueGreenFailed'),
   });
   if (busy) return busy;
@@ -121,8 +129,10 @@ async function changeGreen(step: Step, plan: BlueGreenPlan, change: GreenChange)
     ...id,
     describe,
     isFollowed: true,
+    busyCodes: NO_CAPACITY,
     call: (aws) => {
       if (action === 'reboot') return reboot(aws, database);
+      if (action === 'resize' && member.greenClass) return resize(aws, database, member.greenClass);
       if (action === 'upgrade')
         return sendUpgrade(aws, { database, region, isMajor: true, groups: groupsToName(change) }, plan.to);
       if (groups.parameter === undefined) throw new Error(`the plan has no parameter group for ${green.id}`);

@@ -7,6 +7,7 @@ import {
   keyOfMember,
 } from '../../core/databases/blue-green';
 import { type Database, type Databases, type GroupKind, lookUp, refOf } from '../../core/databases/database';
+import { isSmallerClass } from '../../core/databases/instance-class';
 import { describeReplication, needsOperator } from '../../core/databases/statuses';
 import { isSameVersion } from '../../core/databases/versions';
 import { obstacleInSettings } from './settings';
@@ -105,7 +106,7 @@ function lacksGroup({ member, green }: Twin, kind: GroupKind): boolean {
 }
 
 export interface GreenChange extends Twin {
-  action: 'upgrade' | 'attach-group' | 'reboot';
+  action: 'upgrade' | 'attach-group' | 'resize' | 'reboot';
 }
 
 /**
@@ -119,6 +120,8 @@ export function changesToGreen({ to }: BlueGreenPlan, twins: readonly Twin[]): G
     return (replicas.length > 0 ? replicas : behind).map((twin) => ({ ...twin, action: 'upgrade' }));
   const misplaced = twins.filter((twin) => lacksGroup(twin, 'parameter'));
   if (misplaced.length > 0) return misplaced.map((twin) => ({ ...twin, action: 'attach-group' }));
+  const misfits = twins.filter(({ member, green }) => member.greenClass && member.greenClass !== green.instanceClass);
+  if (misfits.length > 0) return firstToResize(misfits, twins[0]).map((twin) => ({ ...twin, action: 'resize' }));
   const named = twins[0]?.green.partsPendingReboot ?? [];
   return twins
     .filter(
@@ -128,7 +131,15 @@ export function changesToGreen({ to }: BlueGreenPlan, twins: readonly Twin[]): G
     .map((twin) => ({ ...twin, action: 'reboot' }));
 }
 
+/** A replica must not be smaller than its source on the way: the primary shrinks first, and grows last. */
+function firstToResize(misfits: readonly Twin[], primary: Twin | undefined): readonly Twin[] {
+  if (!primary || !misfits.includes(primary) || misfits.length === 1) return misfits;
+  const shrinks = isSmallerClass(primary.member.greenClass ?? '', primary.green.instanceClass ?? '');
+  return misfits.filter((twin) => (twin === primary) === shrinks);
+}
+
 const STILL_TO_DO = {
+  resize: 'does not have its class yet',
   upgrade: 'is not on the target version yet',
   'attach-group': 'does not have its parameter group yet',
   reboot: 'needs a reboot for its parameter group',

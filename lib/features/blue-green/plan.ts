@@ -5,6 +5,7 @@ import { isSameMajor } from '../../core/databases/versions';
 import type { Journal } from '../../core/journal';
 import { switchoverTimeoutSeconds } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
+import { formatList } from '../../core/text';
 import type { Draft, PlanContext, PlannedUpgrade, Strategy } from '../../workflow/planning/draft';
 import { PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
 import type { Discovered, Subject } from '../../workflow/state';
@@ -45,7 +46,9 @@ function draftFrom(green: Green, plan: BlueGreenPlan, request: RolloutRequest): 
   const carries = others.length > 0 ? others.map(({ key }) => refOf(key).id) : undefined;
   const step = { name: refOf(primary.key).id, from, to, carries };
   const exists = green.stage !== 'to-create';
-  const why = `by ${replication} replication${exists ? `, adopting ${plan.name}` : ''}`;
+  const classes = [...new Set(plan.members.flatMap(({ greenClass }) => greenClass ?? []))];
+  const resized = classes.length > 0 ? `, and is resized to ${formatList(classes)}` : '';
+  const why = `by ${replication} replication${resized}${exists ? `, adopting ${plan.name}` : ''}`;
   const create: PlanItem = {
     name: 'green',
     steps: [{ action: 'create-green', ...step, isMajor: !isSameMajor(engine, from, to), why }],

@@ -79,10 +79,11 @@ function* clusterShortfalls(blue: Configuration, green: Configuration): Generato
   };
 }
 
-function* shortfallsOf(blueDatabase: Database, greenDatabase: Database): Generator<Shortfall> {
+/** @param askedClass The class that the request wants, which may be smaller than blue's. */
+function* shortfallsOf(blueDatabase: Database, greenDatabase: Database, askedClass?: string): Generator<Shortfall> {
   const { instanceClass: wanted, configuration: blue = {}, kind, partOf } = blueDatabase;
   const { instanceClass: present = 'unknown', configuration: green = {} } = greenDatabase;
-  if (wanted && !isAtLeastClass(present, wanted))
+  if (wanted && present !== askedClass && !isAtLeastClass(present, wanted))
     yield { setting: 'class', blue: wanted, green: present, options: { 'db-instance-class': wanted } };
   // An Aurora instance has its storage, security groups and backups from its cluster.
   if (partOf) return;
@@ -110,7 +111,11 @@ function* shortfallsOf(blueDatabase: Database, greenDatabase: Database): Generat
 export function obstacleInSettings(twins: readonly Twin[], databases: Databases): Obstacle | undefined {
   const lacking = twins
     .flatMap(({ member, green }) =>
-      lookUp(databases, [member.key]).map((blue) => ({ blue, green, shortfalls: [...shortfallsOf(blue, green)] })),
+      lookUp(databases, [member.key]).map((blue) => ({
+        blue,
+        green,
+        shortfalls: [...shortfallsOf(blue, green, member.greenClass)],
+      })),
     )
     .filter(({ shortfalls }) => shortfalls.length > 0);
   if (lacking.length === 0) return undefined;

@@ -1,8 +1,10 @@
 import { sendUpgrade } from '../../aws/rds-changes';
 import { withBeforeUpgrade } from '../../core/before-upgrade';
 import { lookUp, withParts } from '../../core/databases/database';
+import { NO_CAPACITY } from '../../core/databases/instance-class';
 import { isBelow, majorOf } from '../../core/databases/versions';
-import { queuedChanges } from '../../core/plan/checks';
+import { withMaintenanceStarted } from '../../core/maintenance';
+import { besidesClass, queuedChanges } from '../../core/plan/checks';
 import { upgradedBy } from '../../core/plan/version-step';
 import { withUpgradeStarted } from '../../core/progress/database-rows';
 import { openChanges, withEnded } from '../../core/sent-changes';
@@ -16,7 +18,7 @@ import type { OperationProgress, SentUpgrade, UpgradesWork } from './decisions';
 import { upgradeFailure } from './failure-facts';
 import { withGroupsDue } from './pending-groups';
 import { startWatch } from './verdict';
-import { pollUpgrades, waitForUpgrades } from './watch-step';
+import { pollUpgrades, resizeIn, waitForUpgrades } from './watch-step';
 
 const UPGRADE: Reason<OperationProgress> = {
   kind: 'upgrade',
@@ -32,6 +34,7 @@ const UPGRADE: Reason<OperationProgress> = {
     const upgraded = lookUp(databases, upgradedBy(operation)).flatMap((found) => withParts(databases, found));
     return {
       call: (aws) => sendUpgrade(aws, operation, version),
+      busyCodes: operation.instanceClass ? NO_CAPACITY : undefined,
       details: { version, region, alsoChanges, wasQueued } satisfies SentUpgrade,
       records: {
         unverified: markUnverified(journal, subject.named?.key ?? database, version, request, isMajor),
@@ -48,12 +51,21 @@ const UPGRADE: Reason<OperationProgress> = {
   obstacleTo(operation, { step: { state }, databases }) {
     // The version in the queue passed the checks; only other changes can have become a hazard.
     const [queued] = lookUp(databases, upgradedBy(operation)).flatMap((database) => [
-      ...queuedChanges({ ...database, pendingVersion: undefined }, [], state.request, state.place.region),
+      ...queuedChanges(
+        { ...besidesClass(database, operation.instanceClass), pendingVersion: undefined },
+        [],
+        state.request,
+        state.place.region,
+      ),
     ]);
     return queued && { why: `${queued.problem} ${queued.fix}`, limitMs: 0 };
   },
   begin(step, operation, sentAt) {
     step.record({ databases: withUpgradeStarted(step.progress.databases, upgradedBy(operation), sentAt) });
+    if (operation.instanceClass)
+      step.record({
+        maintenance: withMaintenanceStarted(step.progress.maintenance, resizeIn(operation, step), sentAt),
+      });
     return { watch: startWatch(sentAt) };
   },
   judge: { poll: pollUpgrades, wait: waitForUpgrades, failure: upgradeFailure },

@@ -3,6 +3,7 @@ import { describeDatabases } from '../../aws/rds-databases';
 import { describeEvents } from '../../aws/rds-events';
 import { type Databases, lookUp, refOf } from '../../core/databases/database';
 import { isBelow } from '../../core/databases/versions';
+import { type PlannedMaintenance, withMaintenanceEnded } from '../../core/maintenance';
 import { upgradedBy } from '../../core/plan/version-step';
 import { withUpgradeEnded, withVersions } from '../../core/progress/database-rows';
 import { upgradeTimeout } from '../../core/request/defaults';
@@ -78,10 +79,22 @@ function withDeadline(step: Step, operation: RunningOperation, databases: Databa
   return { ...operation, status: 'timed-out', failure };
 }
 
+/** The change of class that goes with an upgrade, as the result lists it. */
+export const resizeIn = ({ database, instanceClass }: OperationProgress, step: Step): PlannedMaintenance => ({
+  action: 'resize',
+  name: step.label(database),
+  to: instanceClass,
+});
+
 async function recordEnd(step: Step, operation: OperationProgress, databases: Databases): Promise<void> {
   const keys = upgradedBy(operation);
   const status = operation.status === 'done' ? 'upgraded' : 'failed';
   step.record({ databases: withUpgradeEnded(step.progress.databases, keys, status, step.now) });
+  const resized = databases.get(operation.database)?.instanceClass === operation.instanceClass ? 'done' : 'failed';
+  if (operation.instanceClass)
+    step.record({
+      maintenance: withMaintenanceEnded(step.progress.maintenance, resizeIn(operation, step), resized, step.now),
+    });
   // An upgrade that may yet begin stays in the journal, so that the next rollout waits for it.
   if (operation.isSilent && step.now - (operation.watch?.sentAt ?? 0) < REMEMBER_SILENT_UPGRADE_MS) return;
   const held = await step.journal();

@@ -4,11 +4,12 @@ import { openDeployments } from '../../core/plan/checks';
 import { asksForMaintenance } from '../../core/request/changes-databases';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
 import { fetchEach } from '../../workflow/planning/upgrade-facts';
+import { findResizes } from './class-facts';
 import { findPending } from './pending-facts';
 import { type Due, draftMaintenance, type Finder } from './plan';
 
 /** One for each field that asks for maintenance. A database that needs several changes gets them in this order. */
-const FINDERS: readonly Finder[] = [findPending];
+const FINDERS: readonly Finder[] = [findResizes, findPending];
 
 /** Puts what every reason finds into one order, so that they all share one failover. */
 export async function planMaintenance(draft: Draft, context: PlanContext): Promise<Partial<Draft>> {

@@ -16,4 +16,5 @@ export const FAILOVER: Reason<MaintenanceTurn> = {
     };
   },
   statusAtWork: 'failing-over',
+  failureEvent: /failover failed|promoting previous primary/i,
 };

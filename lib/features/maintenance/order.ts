@@ -28,6 +28,8 @@ export interface DueChange {
   isSourceFirst?: boolean;
   /** In a request that also upgrades. By default maintenance follows the last upgrade. */
   isBeforeUpgrade?: boolean;
+  /** With `isBeforeUpgrade`: how many version steps of the path come first. @default 0 */
+  upgradesFirst?: number;
   /** Replaces the usual sentence on what stops. */
   downtime?: string;
 }

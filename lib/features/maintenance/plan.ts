@@ -13,7 +13,7 @@ import {
   type PlannedUpgrade,
   type Strategy,
 } from '../../workflow/planning/draft';
-import { type PlanItem, ROUND } from '../../workflow/planning/plan';
+import { PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
 import type { Roll } from '../../workflow/rolling/roll';
 import type { Work } from '../../workflow/work';
 import { type DueChange, inBatches, type MaintenanceTurn } from './order';
@@ -37,10 +37,10 @@ export interface SentMaintenance {
   turn?: MaintenanceTurn;
 }
 
-export const openMaintenance = ({ sent }: Journal): { turn: MaintenanceTurn; at: number }[] =>
-  sent.flatMap(({ isOpen, details, at }) => {
+export const openMaintenance = ({ sent }: Journal): { turn: MaintenanceTurn; at: number; execution: string }[] =>
+  sent.flatMap(({ isOpen, details, at, execution }) => {
     const turn = isOpen ? (details as SentMaintenance | undefined)?.turn : undefined;
-    return turn ? { turn, at } : [];
+    return turn ? { turn, at, execution } : [];
   });
 
 export const findEarlierMaintenance = (journal: Journal): Work =>
@@ -57,19 +57,24 @@ export function draftMaintenance(
   draft: Draft & { upgrade: PlannedUpgrade },
   { state: { request, settings, place } }: PlanContext,
 ): Partial<Draft> {
-  if (changes.length === 0) return {};
   const { tree, upgradePath } = draft.upgrade;
+  // An upgrade is judged by its version, so a last plan reads back each class that went with one.
+  const isReadBack = [...(upgradePath.newClasses?.values() ?? [])].some(({ way }) => way === 'with-upgrade');
+  const readBack: PlanItem[] = isReadBack
+    ? [{ name: 'maintenance', round: ROUND.last, steps: [], work: PLANNED_LATER }]
+    : [];
+  if (changes.length === 0) return { plan: readBack };
   const kept = keptDatabases(tree, upgradePath).filter((database) => !isAutoScaled(database));
   const atOnce = replicasAtOnce(request, kept.filter((one) => one.source && one !== primaryOf(tree)).length);
-  const isEarly = ({ isBeforeUpgrade }: DueChange): boolean => Boolean(isBeforeUpgrade) && hasUpgradeLeft(draft);
-  const batches = [
-    ...inBatches(changes.filter(isEarly), tree, place.region).map((turns) => ({ turns, round: ROUND.first })),
-    ...inBatches(
-      changes.filter((change) => !isEarly(change)),
+  const roundOf = ({ isBeforeUpgrade, upgradesFirst = 0 }: DueChange): number =>
+    isBeforeUpgrade && hasUpgradeLeft(draft) ? ROUND.first + upgradesFirst : ROUND.last;
+  const batches = [...new Set(changes.map(roundOf))].flatMap((round) =>
+    inBatches(
+      changes.filter((change) => roundOf(change) === round),
       tree,
       place.region,
-    ).map((turns) => ({ turns, round: ROUND.last })),
-  ];
+    ).map((turns) => ({ turns, round })),
+  );
   const summary = `The checks passed: ${pluralize(batches.flatMap(({ turns }) => turns).length, 'change')} to make.`;
   const plan = batches.map(
     ({ turns, round }, index): PlanItem => ({
@@ -84,7 +89,7 @@ export function draftMaintenance(
   );
   const checked = { request, tree, upgradePath, homeRegion: place.region };
   return {
-    plan,
+    plan: [...plan, ...readBack],
     strategy: draft.strategy ?? MAINTENANCE,
     needed: kept,
     findings: [...health(checked), ...deniedDatabases(lookUp(tree.databases, changed), settings)],

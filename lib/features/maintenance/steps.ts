@@ -18,8 +18,10 @@ import type { MaintenanceTurn } from './order';
 import { PATCH } from './patch-step';
 import { type MaintenanceWork, openMaintenance, type SentMaintenance } from './plan';
 import { REBOOT_FOR_PARAMETERS } from './reboot-step';
+import { RESIZE } from './resize-step';
 
 const REASONS: Partial<Record<MaintenanceAction, Reason<MaintenanceTurn>>> = {
+  resize: RESIZE,
   failover: FAILOVER,
   reboot: REBOOT_FOR_PARAMETERS,
   patch: PATCH,
@@ -111,6 +113,9 @@ async function readFromJournal(step: Step): Promise<MaintenanceTurn[]> {
   const tree = (await rediscover(step.aws, step.state))?.tree;
   if (tree) step.record({ databases: listDatabases(tree, undefined, step.progress.databases) });
   const open = openMaintenance((await step.journal()).current);
+  // An abort directly after a call leaves the execution's own call only in the journal.
+  for (const { turn, at } of open.filter(({ execution }) => execution === step.attempt.execution))
+    step.record({ maintenance: withMaintenanceStarted(step.progress.maintenance, turn.step, at) });
   return open.map(({ turn, at }) => ({ ...turn, status: 'running', watch: { sentAt: at, aliveAt: at } }));
 }
 

@@ -1,12 +1,11 @@
 // The planners that every strategy shares: the way to the target version, and the checks on it.
 
 import { listDeployments } from '../../aws/blue-green';
-import { describeCatalog, describeClusterParameters, describeGroup, isClassOffered } from '../../aws/rds-facts';
+import { describeCatalog, describeClusterParameters, describeGroup } from '../../aws/rds-facts';
 import { Catalog } from '../../core/databases/catalog';
 import { labelOf, primaryOf, regionsOf, type Tree } from '../../core/databases/database';
 import { isReplicationEnded, NOT_FOUND_MS } from '../../core/databases/statuses';
 import { clusterGroupsToRead } from '../../core/plan/aurora-checks';
-import { classKey, classNeeds } from '../../core/plan/checks';
 import { groupKey } from '../../core/plan/group-context';
 import { groupsToDescribe, planGroups } from '../../core/plan/groups';
 import { planUpgradePath, type UpgradePath, unsupported } from '../../core/plan/upgrade-path';
@@ -18,6 +17,7 @@ import { accepts } from '../../core/request/defaults';
 import type { RolloutRequest } from '../../core/request/schema';
 import { rediscover } from '../subject-facts';
 import { lowestVersion } from '../verification';
+import { unofferedClassFindings } from './class-facts';
 import type { Draft, PlanContext } from './draft';
 
 /** The replica tree as it is now. */
@@ -128,7 +128,6 @@ export async function checkUpgrade(
     groupFacts,
   );
 
-  const offered = await fetchEach(classNeeds(tree, upgradePath), classKey, (need) => isClassOffered(aws, need));
   const regions = upgradePath.versionSteps.length > 0 ? regionsOf(tree.databases.values()) : [];
   const deployments = await fetchEach(regions, String, (region) => listDeployments(aws, region));
   const parameters = await fetchEach(
@@ -147,13 +146,12 @@ export async function checkUpgrade(
     allowLists: settings,
     catalog,
     pendingGroups,
-    unofferedClasses: new Set([...offered].filter(([, isOffered]) => !isOffered).map(([key]) => key)),
     blueGreenDeployments: [...deployments.values()].flat().filter(({ id }) => !deployment || id !== deployment.id),
     clusterParameters: (region, group) => parameters.get(`${region}/${group}`) ?? {},
   });
   return {
     upgrade: { ...upgrade, pendingGroups },
-    findings: [...findings, ...groups.findings],
+    findings: [...findings, ...(await unofferedClassFindings(aws, upgrade, place.region)), ...groups.findings],
     warnings: [
       ...adviceOn(groupContext, progress.databases[0]?.from, journal.unverified[tree.named.key], scripts),
       ...groups.warnings,

@@ -39,6 +39,10 @@ export interface Reason<T extends Turn> {
   begin?(step: Step, turn: T, sentAt: number): Partial<T> | undefined;
   /** The step that rolls checks the effect itself, and closes the journal's entries. A call with no effect is then no failure. */
   isCheckedAfterwards?: boolean;
+  /** For the judge by status: an event by which RDS says that a call which it took has failed. */
+  failureEvent?: RegExp;
+  /** Those of its failures that pass by themselves, so that the call for a replica is sent again for a while. */
+  retriesAfter?: RegExp;
   /** How to judge, for a change whose status is not enough. @default by status and `isDone` */
   judge?: Judge<T>;
 }

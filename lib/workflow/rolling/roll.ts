@@ -41,6 +41,8 @@ export interface Turn {
   readonly watch?: Watch;
   /** Since when the turn has been due, but could not start. */
   readonly heldSince?: number;
+  /** When the first call was sent, if it has failed and is being tried again. */
+  readonly firstSentAt?: number;
   readonly failure?: string;
 }
 

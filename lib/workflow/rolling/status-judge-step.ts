@@ -1,14 +1,18 @@
 import { describeDatabases } from '../../aws/rds-databases';
+import { describeEvents } from '../../aws/rds-events';
 import { lookUp } from '../../core/databases/database';
+import { isSettling } from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
 import { keptKeys } from '../../core/progress/database-rows';
 import { upgradeTimeout } from '../../core/request/defaults';
-import { withEnded } from '../../core/sent-changes';
-import { duration } from '../../core/time';
+import { findSent, withEnded } from '../../core/sent-changes';
+import { duration, HOUR, MINUTE } from '../../core/time';
 import type { Step } from '../step';
 import { GRACE_MS } from '../verification';
 import type { Judge, Reason } from './reason';
-import { failed, hasFailed, isRunning, judgeByStatus, keysOf, type Turn } from './roll';
+import { failed, hasFailed, isRunning, judgeByStatus, keysOf, type Running, type Turn } from './roll';
+
+const RETRY = { everyMs: 2 * MINUTE, forMs: 25 * MINUTE };
 
 /** The judge of a reason that has none of its own. */
 export function statusJudge<T extends Turn>(reason: Reason<T>): Judge<T> {
@@ -51,12 +55,35 @@ async function poll<T extends Turn>(reason: Reason<T>, step: Step, turns: readon
     const withoutEffect: T = reason.isCheckedAfterwards
       ? { ...turn, status: 'done', watch: undefined }
       : failed(turn, `RDS shows no effect of the ${noun} of ${label} after ${duration(GRACE_MS)}.`);
-    const judged = verdict === 'no-effect' ? withoutEffect : verdict;
+    const byStatus = verdict === 'no-effect' ? ((await sentAgain(reason, step, turn)) ?? withoutEffect) : verdict;
+    const isIdle = byStatus.status !== 'done' && !lookUp(databases, keysOf(turn)).some(isSettling);
+    const judged = (isIdle && (await judgeByEvents(reason, step, turn))) || byStatus;
     polled.push(judged);
     // A change that timed out may still be under way, so its entry stays open for the next rollout.
-    if (reason.isCheckedAfterwards || (judged.status !== 'done' && judged.status !== 'failed')) continue;
+    if (reason.isCheckedAfterwards || isRunning(judged) || judged.status === 'timed-out') continue;
     const held = await step.journal();
     await held.update({ sent: withEnded(held.current, [reason.kind], turn.database) });
   }
   return polled;
+}
+
+/** Undefined unless an event says that the call has failed. A writer is not tried again, since each try may stop writes. */
+async function judgeByEvents<T extends Turn>(reason: Reason<T>, step: Step, turn: Running<T>): Promise<T | undefined> {
+  const { failureEvent, retriesAfter, words } = reason;
+  const { sentAt } = turn.watch;
+  const events = failureEvent ? await describeEvents(step.aws, [turn.database], sentAt) : [];
+  const said = events.findLast(({ message }) => failureEvent?.test(message))?.message;
+  if (said === undefined) return undefined;
+  const firstSentAt = turn.firstSentAt ?? sentAt;
+  if (turn.role === 'primary' || !retriesAfter?.test(said) || step.now - firstSentAt >= RETRY.forMs)
+    return failed(turn, `The ${words.noun} of ${step.label(turn.database)} failed. RDS says: ${said}`);
+  return step.now - sentAt < RETRY.everyMs ? turn : { ...turn, status: 'waiting', watch: undefined, firstSentAt };
+}
+
+/** A call that RDS never answered, and that has shown no effect since, did not reach it. Its turn waits to be sent again. */
+async function sentAgain<T extends Turn>(reason: Reason<T>, step: Step, turn: Running<T>): Promise<T | undefined> {
+  const sent = findSent((await step.journal()).current, { kind: reason.kind, target: turn.database });
+  const firstSentAt = turn.firstSentAt ?? turn.watch.sentAt;
+  if (reason.isCheckedAfterwards || sent?.isAccepted !== false || step.now - firstSentAt >= HOUR) return undefined;
+  return { ...turn, status: 'waiting', watch: undefined, firstSentAt };
 }

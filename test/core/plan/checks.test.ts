@@ -16,7 +16,6 @@ function contextOf(root, request, offers) {
     homeRegion: REGION,
     allowLists: { databases: ['*'] },
     pendingGroups: {},
-    unofferedClasses: new Set(),
     blueGreenDeployments: [],
     clusterParameters: () => ({}),
   };
