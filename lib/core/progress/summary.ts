@@ -2,6 +2,7 @@ import { keyOf, labelOf } from '../databases/database';
 import { summarizeMaintenance } from '../maintenance';
 import type { DatabaseResult, RolloutResult } from '../result';
 import { formatList, pluralize, truncate } from '../text';
+import { duration, MINUTE } from '../time';
 import { type Progress, warningsAtEnd } from './progress';
 import { summarizeTrial } from './trial-summary';
 
@@ -72,6 +73,7 @@ function summarize({
   trial,
   maintenance,
   blueGreen,
+  bake,
   database = '',
 }: Progress): string {
   if (trial) return summarizeTrial(trial, database, tasks);
@@ -95,6 +97,7 @@ function summarize({
     ),
     ...summarizeMaintenance(maintenance),
     ...(ran.length > 0 ? [`Ran ${formatList(ran)}.`] : []),
+    ...(bake?.passedAt ? [`Baked for ${duration(bake.minutes * MINUTE)}.`] : []),
   ];
   if (blueGreen?.phase === 'ready') sentences.push('Green is ready, and the fleet switches over to it in the window.');
   return sentences.join(' ') || (hasChanged ? 'Finished what an earlier rollout left.' : 'Nothing to do.');

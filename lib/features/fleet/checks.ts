@@ -100,6 +100,6 @@ export function* fleetWarnings(rings: readonly Ring[], members: readonly Targete
     for (const member of own) tried.add(versionOf(member));
   }
   const last = rings.at(-1);
-  if (last && (last.bakeMs > 0 || last.alarms.length > 0))
-    yield beforeStart(`No ring follows ${last.name}, so its bakeMinutes and alarms hold nothing back.`);
+  if (last && last.bakeMs > 0 && last.alarms.length === 0)
+    yield beforeStart(`The last ring, ${last.name}, has bakeMinutes and no alarms, so its bake only waits.`);
 }

@@ -45,7 +45,7 @@ export async function choose(step: Step<Discovered & Checked>): Promise<Done<{ f
     approval: step.progress.rings?.[index]?.approval,
     tableKey: partitionOf(treesKey, index),
   }));
-  step.record({ rings: forProgress(results), approval: undefined, pause: undefined });
+  step.record({ rings: forProgress(results), approval: undefined, pause: undefined, bake: undefined });
   // A ring with work left tells of its trees when it ends.
   const inFinishedRings = choice.records.filter(
     ({ ring }) => results[ring]?.counts.waiting === 0 && results[ring].counts.running === 0,

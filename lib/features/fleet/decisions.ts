@@ -35,9 +35,13 @@ export interface Ending {
 
 const isTransient = ({ error = '' }: Ending): boolean => TRANSIENT_ERRORS.includes(error);
 
+/** A tree's alarms are its ring's, so one that stays raised stops the fleet, and is no failure of the tree. */
+export const wasHeldByAlarm = ({ error }: Ending): boolean => error === 'AlarmRaised';
+
 /** The lines after the first in a cause say where things stand, such as the versions and a green that is billed. */
 function warningsOf(ending: Ending): string[] | undefined {
-  const left = wasStoppedWithFleet(ending) ? ending.cause?.split('\n').slice(1).join(' ') : undefined;
+  const left =
+    wasStoppedWithFleet(ending) || wasHeldByAlarm(ending) ? ending.cause?.split('\n').slice(1).join(' ') : undefined;
   const warnings = left ? [`It stopped with the fleet. ${left}`] : ending.warnings;
   if (!warnings?.length) return undefined;
   return withinBytes(
@@ -65,7 +69,7 @@ export function afterEnding(record: TreeRecord, launch: Launch, ending: Ending):
     const version = ending.engineVersion ?? record.from;
     return { ...ended, from: version, to: version, status: 'unchanged', hasFailedBefore: undefined };
   }
-  const isBlameless = isTransient(ending) || wasStoppedWithFleet(ending);
+  const isBlameless = isTransient(ending) || wasStoppedWithFleet(ending) || wasHeldByAlarm(ending);
   if (isBlameless && retries < MAX_RETRIES) return { ...ended, status: 'waiting', retries: retries + 1 };
   const failure = truncate(sanitize([error ?? status, cause].filter(Boolean).join(': ')), MAX_FAILURE_CHARACTERS);
   return { ...ended, status: 'failed', hasFailedBefore: undefined, failure };

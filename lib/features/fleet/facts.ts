@@ -13,15 +13,14 @@ import { findAlarms } from './alarm-facts';
 import { fleetFindings, fleetWarnings, isBehind } from './checks';
 import { chooseTrees, type Listing, type Member, selectedBy } from './choose';
 import type { Reach } from './reach-facts';
-import type { AlarmRef } from './records';
 import type { Ring } from './rings';
 import { type CatalogOf, regionsOfMembers, resolveVersions, type Targeted } from './versions';
 
 export interface FleetPlan {
   members: Targeted[];
   versions: Record<string, string>;
-  /** For each ring. */
-  alarms: AlarmRef[][];
+  /** The ARNs of each ring's alarms. */
+  alarms: string[][];
   findings: Finding[];
   warnings: Warning[];
 }

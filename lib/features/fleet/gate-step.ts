@@ -1,18 +1,17 @@
-import { executionName } from '../../core/arn';
-import { SESSION_PREFIXES } from '../../core/deployment';
-import { RolloutError } from '../../core/errors';
 import { planWithin } from '../../core/progress/progress';
 import { approvalTimeout } from '../../core/request/defaults';
 import { iso, SECOND } from '../../core/time';
+import { observeAlarms } from '../../workflow/alarms/alarm-facts';
+import { type BakeVerdict, judgeBake } from '../../workflow/alarms/bake';
+import { failOnceRecorded, recordReadings } from '../../workflow/alarms/watch-step';
 import { defineStep } from '../../workflow/handler';
 import { routine } from '../../workflow/routine';
-import type { Step } from '../../workflow/step';
-import { observeAlarms } from './alarm-facts';
-import { type BakeVerdict, bakePeriodOf, judgeBake } from './bake';
+import type { Step, Waiting } from '../../workflow/step';
+import { alarmsOfRing, holdTrees, requireSameVersions } from './alarm-step';
+import { bakePeriodOf } from './bake';
 import { choose, isRedriven } from './choose-step';
 import { nextTrees } from './decisions';
 import { bakePollSeconds } from './pacing';
-import { reachFrom } from './reach-facts';
 import { type Bake, emptyFleetJournal, type TreeRecord } from './records';
 import type { Ring } from './rings';
 import { type Chosen, homeOf, ringsIn } from './state';
@@ -27,30 +26,31 @@ interface Bakes {
 }
 
 /** Judges the bakes that stand before a ring. Throws `AlarmRaised`. */
-async function checkBakes(step: Step<Chosen>, earlier: readonly Ring[], next: Ring): Promise<Bakes> {
-  const { state, attempt, now } = step;
+async function checkBakes(step: Step<Chosen>, earlier: readonly Ring[], next: Ring): Promise<Bakes | Waiting> {
+  const { state, now } = step;
   const held = await step.journal();
   const journal = held.current.fleet ?? emptyFleetJournal();
-  const reach = reachFrom(homeOf(attempt.execution), `${SESSION_PREFIXES.read}${executionName(attempt.execution)}`);
   const waitingSince = now - step.waited('bakes');
   const bakes: Bakes = { passed: {} };
   for (const ring of earlier) {
-    const { settledAt = now, alarms = [] } = state.fleet.rings[ring.index] ?? {};
+    const { settledAt = now } = state.fleet.rings[ring.index] ?? {};
     const bake = journal.bakes[ring.index];
     const period = bakePeriodOf(ring, settledAt, bake);
-    const verdict = judgeBake(ring, period, await observeAlarms(reach, ring, alarms, period), { now, waitingSince });
+    const { aws, arns } = alarmsOfRing(step, ring);
+    const alarms = await observeAlarms(aws, arns, period.hasPassed ? undefined : period.from);
+    recordReadings(step, alarms);
+    const verdict = judgeBake(`ring ${ring.name}`, period.until, alarms, { now, waitingSince });
     if (verdict.is === 'stopped') {
       const interrupted = { ...journal.bakes, [ring.index]: { ...bake, isInterrupted: true } };
       if (verdict.isRaised) await held.update({ fleet: { ...journal, bakes: interrupted } });
       const again = verdict.isRaised ? `; ring ${ring.name} then bakes again in full` : '';
-      throw new RolloutError(
-        'AlarmRaised',
-        `${verdict.problem} Ring ${next.name} was held back. Remove the cause, then start the same request again${again}.`,
-      );
+      const advice = `Ring ${next.name} was held back. Remove the cause, then start the same request again${again}.`;
+      return failOnceRecorded(step, { problem: verdict.problem, alarms, advice });
     }
     if (verdict.is === 'passed') bakes.passed[ring.index] = { ...bake, passed: { from: period.from, until: now } };
     else if (verdict.until > (bakes.baking?.until ?? 0)) bakes.baking = verdict;
   }
+  step.resetTimer('last reading');
   return bakes;
 }
 
@@ -82,7 +82,9 @@ export const waitForRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
   if (stop) throw stop;
 
   const earlier = rings.slice(fleet.bakedBefore, ring.index);
-  const { baking, passed } = await checkBakes(step, earlier, ring);
+  const bakes = await checkBakes(step, earlier, ring);
+  if ('waitSeconds' in bakes) return bakes;
+  const { baking, passed } = bakes;
   if (baking) {
     step.record({ pause: { for: 'bake' } });
     return { summary: baking.summary, waitSeconds: bakePollSeconds(rings, baking.until - now) };
@@ -103,5 +105,10 @@ export const waitForRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
     return { summary, waitSeconds: bakePollSeconds(rings, opensAt - now) };
   }
   step.record({ pause: undefined });
+  // A tree that is adopted holds its own calls, and the next step must go on watching it.
+  const hold = adopted.length === 0 ? await holdTrees(step, ring) : undefined;
+  if (hold instanceof Error) throw hold;
+  if (hold) return hold;
+  for (const baked of earlier) await requireSameVersions(step, baked);
   return routine({ summary: `Ring ${ring.name} may start.`, adds: { fleet: { ...fleet, passedBakes: passed } } });
 });

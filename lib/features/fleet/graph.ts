@@ -14,6 +14,7 @@ export function rollOutFleet(graph: Graph): Piece<Requested, unknown> | undefine
   const lockNames = { title: 'Take fleet lock', done: 'Fleet lock taken?', wait: 'Wait for fleet lock' };
   const gateNames = { title: 'Check earlier rings', done: 'Earlier rings baked?', wait: 'Let them bake' };
   const ringNames = { title: 'Roll out ring', done: 'Ring done?', wait: 'Wait for trees' };
+  const bakeNames = { title: 'Watch last ring', done: 'Last ring baked?', wait: 'Let last ring bake' };
   const approvalNames = { ask: 'Ask for approval of ring', record: 'Record decision on ring' };
 
   const gate = graph.poll(FLEET, 'waitForRing', gateNames);
@@ -38,6 +39,9 @@ export function rollOutFleet(graph: Graph): Piece<Requested, unknown> | undefine
     .next(graph.poll(checker, 'checkTrees', checkNames))
     .next(graph.step(FLEET, 'chooseTrees', 'Choose trees'))
     .next(ringLeft)
+    .next(graph.poll(FLEET, 'bakeLastRing', bakeNames))
+    // A redrive during the bake chooses the trees anew.
+    .next(graph.leaveIf<Chosen>('Work in a ring again?', Condition.isPresent('$.fleet.ring'), gate))
     .next(graph.step(FLEET, 'finishFleet', 'Finish fleet'));
   return graph.leaveIf('Fleet?', Condition.isPresent('$.request.rings'), fleet);
 }

@@ -1,4 +1,5 @@
-import { HOUR, MINUTE, SECOND } from '../../core/time';
+import { HOUR, SECOND } from '../../core/time';
+import { BAKE_POLLS, bakePollMs } from '../../workflow/alarms/bake';
 import { pollsLeft } from '../../workflow/pacing';
 import type { TreeRecord } from './records';
 import type { Ring } from './rings';
@@ -7,10 +8,6 @@ const SHORTEST_MS = 5 * SECOND;
 const LONGEST_MS = 6 * HOUR;
 /** The next tree starts half an interval late on average, so this costs a fleet 1% of its time. */
 const SHARE_OF_A_TREE = 0.02;
-
-/** The polls that all of a fleet's bakes share. An alarm's history shows what happened between them. */
-const BAKE_POLLS = 400;
-const SHORTEST_BAKE_POLL_MS = MINUTE;
 
 const toSeconds = (ms: number): number => Math.max(1, Math.ceil(ms / SECOND));
 
@@ -53,10 +50,6 @@ export function ringPollSeconds(pace: RingPace): number {
 export function bakePollSeconds(rings: readonly Ring[], leftMs: number): number {
   const allBakesMs = rings.reduce((sum, { bakeMs }) => sum + bakeMs, 0);
   // The wait for a window can be much longer than the bakes.
-  const interval = Math.max(
-    SHORTEST_BAKE_POLL_MS,
-    allBakesMs / BAKE_POLLS,
-    leftMs > allBakesMs + HOUR ? leftMs / 4 : 0,
-  );
+  const interval = Math.max(bakePollMs(allBakesMs), leftMs > allBakesMs + HOUR ? leftMs / 4 : 0);
   return toSeconds(Math.min(interval, leftMs));
 }

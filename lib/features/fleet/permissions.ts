@@ -1,6 +1,6 @@
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
-import { anywhere, DESCRIBE_DATABASES, type FunctionSpec } from '../../cdk/private/function-spec';
+import { anywhere, DESCRIBE_DATABASES, type FunctionSpec, WATCH_ALARMS } from '../../cdk/private/function-spec';
 import type { HandlerFunction } from '../../cdk/private/handler-function';
 import { executionsOf } from '../../cdk/private/state-machine-names';
 import type { steps } from './steps';
@@ -21,8 +21,7 @@ export const FLEET: FunctionSpec<typeof steps> = {
   reads: () => [
     DESCRIBE_DATABASES,
     anywhere('rds:DescribeDBEngineVersions', 'rds:DescribeDBMajorEngineVersions'),
-    // CloudWatch shows composite alarms only to a caller that has these on every resource.
-    anywhere('cloudwatch:DescribeAlarms', 'cloudwatch:DescribeAlarmHistory'),
+    WATCH_ALARMS,
   ],
   configure(handler, { stateMachine, topic }) {
     handler.function.addEnvironment('TOPIC_ARN', topic.topicArn);

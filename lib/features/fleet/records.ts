@@ -61,6 +61,8 @@ export interface Launch {
 
 /** What is known of one ring's bake. */
 export interface Bake {
+  /** Of the last ring: a tree has been started since its bake last passed. */
+  isOwed?: boolean;
   /** An alarm has stopped it. */
   isInterrupted?: boolean;
   /** When it began anew after that. */
@@ -81,11 +83,3 @@ export interface FleetJournal {
 }
 
 export const emptyFleetJournal = (): FleetJournal => ({ inFlight: [], bakes: {} });
-
-/** Where an alarm was found. */
-export interface AlarmRef {
-  name: string;
-  region: string;
-  /** In the deployment's account, although the ring is in another. */
-  isAtHome?: boolean;
-}

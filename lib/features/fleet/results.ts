@@ -102,7 +102,11 @@ export function toleratedFailures(ring: RingResult): string[] {
 }
 
 /** The message for a ring that has ended within its `maxFailures`. */
-export function describeRingEnd(ring: RingResult, next: RingResult | undefined): { title: string; body: string } {
+export function describeRingEnd(
+  ring: RingResult,
+  next: RingResult | undefined,
+  isLast = false,
+): { title: string; body: string } {
   const upgraded = ring.trees.filter(({ status }) => status === 'upgraded');
   const byVersion = [...new Set(upgraded.map(versionOf))].map((version) => {
     const names = upgraded.filter((tree) => versionOf(tree) === version).map(({ id }) => id);
@@ -113,7 +117,7 @@ export function describeRingEnd(ring: RingResult, next: RingResult | undefined):
     `Its replica trees: ${describeCounts(ring.counts)}.`,
     ...byVersion,
     ...toleratedFailures(ring),
-    next ? `Ring ${next.name} is next${bake}.` : "That completes the fleet's rollout.",
+    next ? `Ring ${next.name} is next${bake}.` : `That completes the fleet's rollout${isLast ? bake : ''}.`,
   ];
   return { title: `Ring done: ${ring.name} (${ring.account})`, body: lines.join('\n') };
 }

@@ -12,9 +12,10 @@ import type { Change } from '../../workflow/change';
 import { defineStep } from '../../workflow/handler';
 import { adopt, send } from '../../workflow/send-step';
 import type { Done, Step, Waiting } from '../../workflow/step';
+import { alarmsOfRing, holdTrees } from './alarm-step';
 import { choose, isRedriven } from './choose-step';
 import { isGreenNext } from './dates';
-import { adjustAtOnce, lastSettledAt, nextTrees, withEndings } from './decisions';
+import { adjustAtOnce, lastSettledAt, nextTrees, wasHeldByAlarm, withEndings } from './decisions';
 import { type Launches, observeLaunches } from './execution-facts';
 import { ringPollSeconds, roundsLeft, typicalMsOf } from './pacing';
 import { emptyFleetJournal, type Launch, type TreeRecord } from './records';
@@ -121,7 +122,7 @@ async function endRing(step: Step<Chosen>, ring: Ring, fleet: Fleet, records: re
   const hold = await reasonToHoldRing(step, next);
   if (hold) throw withTreeWarnings(hold, records);
   step.warn(...toleratedFailures(result), ...treeWarnings(records));
-  const { title, body } = describeRingEnd(result, rings[next ?? rings.length]);
+  const { title, body } = describeRingEnd(result, rings[next ?? rings.length], ring.index === rings.length - 1);
   await publish({
     title,
     body: [body, ...treeWarningLines(records)].join('\n'),
@@ -139,6 +140,7 @@ function startOfTrees(
   launches: readonly Launch[],
   records: readonly TreeRecord[],
   fleetExecution: string,
+  alarms: string[],
 ): Omit<Change, 'disrupts'> {
   return {
     kind: 'start-trees',
@@ -152,6 +154,7 @@ function startOfTrees(
         const started = startExecution(execution, {
           ...treeRequestOf(ring, record, fleetExecution),
           stopAtGreen: stopsAtGreen,
+          alarms: alarms.length > 0 ? alarms : undefined,
         });
         // Once a tree has started, the change counts as taken. A later tree that is refused is started at the next poll.
         await (index === 0 ? started : orRefusal(started));
@@ -160,6 +163,12 @@ function startOfTrees(
     busyCodes: /ExecutionLimitExceeded/,
     failsWith: 'AwsCallRefused',
   };
+}
+
+/** The cause with which the fleet ends, if one of its trees has given up waiting for an alarm. */
+function alarmFailureAmong(ended: Launches['ended']): string | undefined {
+  const [launch, ending] = [...ended].find(([, one]) => wasHeldByAlarm(one)) ?? [];
+  return launch && `The rollout of ${launch.id} was held back. ${ending?.cause?.split('\n')[0]}`;
 }
 
 /** Records the trees that have ended, and starts others in their places. */
@@ -175,12 +184,16 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   );
 
   const stop = await step.stopRequest();
+  const heldBefore = state.fleet.alarmFailure ?? alarmFailureAmong(ended);
   const atOnce = adjustAtOnce(rolling?.atOnce ?? ring.atOnce, ring, [...ended.values()]);
   const { start, opensAt, hasFailed } = nextTrees(ring, records, inFlight, {
-    room: stop ? 0 : atOnce - inFlight.filter(({ stopsAtGreen }) => !stopsAtGreen).length,
+    room: stop || heldBefore ? 0 : atOnce - inFlight.filter(({ stopsAtGreen }) => !stopsAtGreen).length,
     now,
   });
-  const launches = start.map((record) => launchOf(step, record));
+  if (start.length === 0) step.resetTimer('alarms');
+  const hold = start.length > 0 ? await holdTrees(step, ring) : undefined;
+  const alarmFailure = hold instanceof Error ? hold.message : heldBefore;
+  const launches = hold ? [] : start.map((record) => launchOf(step, record));
   const running = [...inFlight, ...launches];
   // Making green changes no production database, so the rings before this one are still watched afterwards.
   const isUnderWay = [...running, ...ended.keys()].some(({ stopsAtGreen }) => !stopsAtGreen);
@@ -196,9 +209,11 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   const held = await step.journal();
   const journal = held.current.fleet ?? emptyFleetJournal();
   const elsewhere = journal.inFlight.filter((launch) => launch.ring !== ring.index);
+  const isLastRing = ring.index === state.fleet.rings.length - 1;
+  const owedBake = isLastRing && ring.bakeMs > 0 && { [ring.index]: { isOwed: true } };
   const journalWith = (ofRing: readonly Launch[]): Partial<Journal> => {
     const bakes = [...ofRing, ...ended.keys()].some(({ stopsAtGreen }) => !stopsAtGreen)
-      ? { ...journal.bakes, ...passedBakes }
+      ? { ...journal.bakes, ...passedBakes, ...owedBake }
       : journal.bakes;
     return { fleet: { ...journal, inFlight: [...elsewhere, ...ofRing], bakes } };
   };
@@ -216,7 +231,7 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   const wait =
     toStart.length > 0 &&
     (await send(step, {
-      ...startOfTrees(ring, toStart, records, attempt.execution),
+      ...startOfTrees(ring, toStart, records, attempt.execution, [...alarmsOfRing(step, ring).arns]),
       records: journalWith(running),
       // A launch that is already recorded may be running, and starting it again is how the fleet finds out.
       isOwed: launches.length === 0,
@@ -227,9 +242,15 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
 
   const own = { settledAt: lastSettledAt(records), rounds: roundsLeft(ring, records) };
   const rings = state.fleet.rings.map((one, index) => (index === ring.index ? { ...one, ...own } : one));
-  const fleet = { ...state.fleet, rings, ...(hasBegun && { bakedBefore: ring.index, passedBakes: undefined }) };
+  const fleet = {
+    ...state.fleet,
+    rings,
+    alarmFailure,
+    ...(hasBegun && { bakedBefore: ring.index, passedBakes: undefined }),
+  };
   if (!hasFailed && running.length === 0 && result.counts.waiting === 0) return endRing(step, ring, fleet, records);
-  const ending = hasFailed ? ringFailed(ring, result) : stop;
+  const raised = alarmFailure ? new RolloutError('AlarmRaised', alarmFailure) : undefined;
+  const ending = hasFailed ? ringFailed(ring, result) : (stop ?? raised);
   if (ending) {
     const waitedMs = step.waited('ending');
     if (running.length === 0 || waitedMs >= ENDING_PATIENCE_MS) throw withTreeWarnings(ending, records);
@@ -244,12 +265,16 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
     // The alarms count until the first tree starts, so the wait for the next window belongs to the step that reads them.
     if (passedBakes && !isUnderWay)
       return {
-        summary: `Ring ${ring.name} has no tree whose window is open.`,
+        summary: hold && 'summary' in hold ? hold.summary : `Ring ${ring.name} has no tree whose window is open.`,
         adds: { fleet: { ...fleet, rolling: undefined } },
       };
   }
   const lastStartAt = launches.length > 0 ? now : (rolling?.lastStartAt ?? now);
   const next = { inFlight: digestOf(running), opensAt, atOnce, typicalMs: typicalMsOf(records), lastStartAt };
+  if (hold && 'waitSeconds' in hold) {
+    step.record({ pause: undefined });
+    return { ...hold, adds: { fleet: { ...fleet, rolling: { ...next, isHeld: true } } } };
+  }
   return pollAgain(step, ring, { ...fleet, rolling: next }, running.length === 0);
 }
 
@@ -272,6 +297,8 @@ export const rollOutRing = defineStep<Chosen, Partial<Chosen>>(async (step) => {
     launches.inFlight.length === recorded.length &&
     launches.unconfirmed.length === 0 &&
     recorded.length > 0 &&
+    !rolling.isHeld &&
+    !fleet.alarmFailure &&
     now < (rolling.opensAt ?? Infinity) &&
     !(await step.stopRequest());
   return isUnchanged ? pollAgain(step, ring, { ...fleet, rolling }, false) : advance(step, ring, launches);

@@ -1,4 +1,3 @@
-import { parseArn } from '../../core/arn';
 import { digest } from '../../core/digest';
 import { type Place, placeOf } from '../../core/request/place';
 import type { RolloutRequest } from '../../core/request/schema';
@@ -41,9 +40,13 @@ export function ringsOf(request: RolloutRequest, home: Place, roles: readonly As
   // What is left of the request after these applies to each tree.
   const { $schema, preset, rings = [], schedule, dryRun, tasks, force, ecs, ledgerScope, ...shared } = request;
   return rings.map((ring, index) => {
-    const { name, tags, databases, exclude, engines, regions, atOnce, maxFailures, bakeMinutes, alarms, ...overrides } =
-      ring;
-    const { approval, ...upgrade } = { ...shared, ...overrides, ...withFreezes(ring.window, request.window) };
+    const { name, tags, databases, exclude, engines, regions, atOnce, maxFailures, ...overrides } = ring;
+    // The fleet bakes a ring as a whole, and gives each tree the alarms that it has found.
+    const { approval, bakeMinutes, alarms, ...upgrade } = {
+      ...shared,
+      ...overrides,
+      ...withFreezes(ring.window, request.window),
+    };
     const place = placeOf(upgrade, home, roles);
     return {
       index,
@@ -87,10 +90,4 @@ export function treeRequestOf(
   fleetExecution?: string,
 ): RolloutRequest {
   return { ...upgrade, database: arn, region, targetVersion: to, fleetExecution };
-}
-
-/** An alarm that is given by ARN, and not by name. */
-export function alarmInArn(text: string): { account: string; region: string; name: string } | undefined {
-  const arn = parseArn(text);
-  return arn && { account: arn.account, region: arn.region, name: arn.resource.replace(/^alarm:/, '') };
 }

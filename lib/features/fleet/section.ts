@@ -47,8 +47,10 @@ const headingOf = ({ name, account, atOnce, counts }: RingResult): string =>
 const approvalOf = ({ approval }: RingResult): string | undefined =>
   approval && `Approved by ${approval.by} at ${utc(approval.at)}${approval.comment ? `: ${approval.comment}` : '.'}`;
 
-/** What stands between a ring and the next. */
-function gateOf({ bakeMinutes, alarms }: RingResult): string | undefined {
+/** What stands between a ring and the next, or the fleet's end. */
+function gateOf({ bakeMinutes, alarms }: RingResult, isLast: boolean): string | undefined {
+  if (isLast && bakeMinutes === 0)
+    return alarms.length > 0 ? `Its trees wait while an alarm is raised: ${formatList(alarms)}.` : undefined;
   const bake = bakeMinutes > 0 ? [`bakes for ${duration(bakeMinutes * MINUTE)}`] : [];
   const quiet =
     alarms.length > 0 ? [`needs ${pluralize(alarms.length, 'alarm')} to be quiet: ${formatList(alarms)}`] : [];
@@ -72,7 +74,7 @@ export function ringsAsBlocks(rings: readonly RingResult[] = [], hasStopped = fa
       ring.trees.map((tree) => [...cellsOf(tree), ...planned.map(([, cellOf]) => cellOf(tree) ?? '')]),
       ring.trees.map(({ status }) => TONES[status]),
     ),
-    ...paragraphs(index < rings.length - 1 && gateOf(ring)),
+    ...paragraphs(gateOf(ring, index === rings.length - 1)),
   ]);
 }
 

@@ -1,7 +1,7 @@
 import { parseArn } from '../../core/arn';
 import type { Place } from '../../core/request/place';
 import type { Discovered, Requested } from '../../workflow/state';
-import type { AlarmRef, Bake } from './records';
+import type { Bake } from './records';
 import { type Ring, ringsOf } from './rings';
 
 /** What passes between the polls of the ring that is being rolled out. */
@@ -9,6 +9,8 @@ export interface Rolling {
   /** A digest of the executions in flight. While it is the same and no window opens, nothing can start. */
   readonly inFlight: string;
   readonly opensAt?: number;
+  /** A tree could start but for an alarm, so every poll looks again. */
+  readonly isHeld?: boolean;
   /** The ring's own, or fewer while AWS is throttling. */
   readonly atOnce: number;
   readonly typicalMs: number;
@@ -16,7 +18,8 @@ export interface Rolling {
 }
 
 export interface RingState {
-  readonly alarms: readonly AlarmRef[];
+  /** By ARN. */
+  readonly alarms: readonly string[];
   /** When its last upgrade ended. */
   readonly settledAt: number;
   /** For pacing. See `roundsLeft`. */
@@ -36,6 +39,8 @@ export interface Fleet {
   /** Bakes that have just passed. They are recorded together with the next ring's first trees. */
   readonly passedBakes?: Readonly<Record<number, Bake>>;
   readonly rolling?: Rolling;
+  /** An alarm has outlasted its timeout. The fleet ends with this cause once its trees have ended. */
+  readonly alarmFailure?: string;
 }
 
 /** After "Choose trees". */

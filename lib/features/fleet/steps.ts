@@ -9,6 +9,7 @@ import { defineLastStep, defineStep } from '../../workflow/handler';
 import { routine } from '../../workflow/routine';
 import type { Discovered, Requested, Subject } from '../../workflow/state';
 import type { Step } from '../../workflow/step';
+import { bakeLastRing } from './alarm-step';
 import { dryRunFleet } from './choice-facts';
 import { choose } from './choose-step';
 import { waitForRing } from './gate-step';
@@ -76,4 +77,4 @@ const finishFleet = defineLastStep(async (step: Step<Chosen>) => {
 
 const chooseTrees = defineStep<Discovered & Checked, { fleet: Fleet }>(choose);
 
-export const steps = { readRings, planFleetOnly, chooseTrees, waitForRing, rollOutRing, finishFleet };
+export const steps = { readRings, planFleetOnly, chooseTrees, waitForRing, rollOutRing, bakeLastRing, finishFleet };

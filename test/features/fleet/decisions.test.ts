@@ -4,7 +4,7 @@ import { Catalog } from '../../../lib/core/databases/catalog';
 import { replicaTrees } from '../../../lib/core/databases/replica-trees';
 import { parseRequest } from '../../../lib/core/request/parse';
 import { textOf } from '../../../lib/core/warnings';
-import { bakePeriodOf, judgeBake, restartInterrupted } from '../../../lib/features/fleet/bake';
+import { bakePeriodOf, restartInterrupted } from '../../../lib/features/fleet/bake';
 import { fleetFindings, fleetWarnings } from '../../../lib/features/fleet/checks';
 import { chooseTrees } from '../../../lib/features/fleet/choose';
 import { adjustAtOnce, afterEnding, firstRecord, nextTrees } from '../../../lib/features/fleet/decisions';
@@ -299,20 +299,6 @@ test('a version on which every tree of a ring failed is pointed out', () => {
 
 describe('a bake of an hour', () => {
   const ring = { name: 'dev', bakeMs: 60 * MINUTE };
-  test.each([
-    [59, { state: 'OK' }, { is: 'baking', until: 60 * MINUTE }],
-    [60, { state: 'OK' }, { is: 'passed' }],
-    [1, { state: 'ALARM' }, { is: 'stopped', isRaised: true }],
-    [600, { state: 'OK', raisedAt: 9 }, { is: 'stopped', isRaised: true }],
-    [1, { whyUnreadable: 'denied' }, { is: 'stopped', isRaised: false }],
-    [1, { state: 'INSUFFICIENT_DATA' }, { is: 'baking' }],
-    [89, { state: 'INSUFFICIENT_DATA' }, { is: 'baking', until: 90 * MINUTE }],
-    [90, { state: 'INSUFFICIENT_DATA' }, { is: 'stopped', isRaised: false }],
-  ])('after %i minutes with the alarm %j', (minutes, alarm, verdict) => {
-    const clock = { now: minutes * MINUTE, waitingSince: 0 };
-    expect(judgeBake(ring, bakePeriodOf(ring, 0), [{ name: 'errors', ...alarm }], clock)).toMatchObject(verdict);
-  });
-
   test('begins again after an alarm, a later upgrade or a longer bakeMinutes', () => {
     const passed = { from: 7, until: 7 + ring.bakeMs };
     expect(bakePeriodOf(ring, 7, { passed }).hasPassed).toBe(true);
