@@ -3,7 +3,8 @@ import { treeIn } from '../simulation/rollback-invariants';
 import { CRASHES } from './crash';
 
 const isWrite = ({ action }) => /^rds:(?!Describe)/.test(action);
-const KINDS = Object.entries(CRASHES).filter(([name]) => process.env.EVERY_CALL || /aborted|reply beyond/.test(name));
+/** Each run needs an upgrade first. An abort loses the reply too, so the other crashes are left to `EVERY_CALL=1`. */
+const KINDS = Object.entries(CRASHES).filter(([name]) => process.env.EVERY_CALL || /aborted/.test(name));
 
 describe.each([
   ['to old blue', PAIR, {}],
