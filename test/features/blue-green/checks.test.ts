@@ -101,7 +101,7 @@ test.each([
     [/logical_replication.*cluster parameter group own/, /synchronous/],
   ],
   [{ ...AURORA_PG, fields: membersPending('in-sync', 'pending-reboot') }, '16.6', ON, {}, []],
-  [{ ...AURORA_PG, fields: membersPending('pending-reboot', 'in-sync') }, '16.6', ON, {}, [/Reboot the writer/]],
+  [{ ...AURORA_PG, fields: membersPending('pending-reboot', 'in-sync') }, '16.6', ON, {}, [/reboot the writer/]],
   [AURORA_MYSQL, '8.0.mysql_aurora.3.10.1', { binlog_format: 'OFF' }, {}, [/binlog_format/]],
   [AURORA_MYSQL, '8.0.mysql_aurora.3.10.1', { binlog_format: 'MIXED' }, {}, []],
   [MYSQL, '8.4.3', { lower_case_table_names: '1' }, { event_scheduler: 'ON' }, [/lower_case/, /event_scheduler/]],
