@@ -101,6 +101,7 @@ const deleteDeployment = (BlueGreenDeploymentIdentifier, DeleteTarget) => [
   { BlueGreenDeploymentIdentifier, DeleteTarget },
 ];
 const runTask = (cluster, taskDefinition) => ['ecs:RunTask', { cluster, taskDefinition }];
+const applyTo = (type, name) => ['ApplyPendingMaintenanceAction', { ResourceIdentifier: rdsArn(type, name) }];
 const createGroup = (DBParameterGroupName) => ['CreateDBParameterGroup', { DBParameterGroupName }];
 
 test.each([
@@ -117,16 +118,23 @@ test.each([
   ["delete a database that only has a copy's name", [on('DeleteDBInstance', COPY)], []],
   ['delete a listed database', [on('DeleteDBInstance', 'app')], []],
   ['modify a listed database', [on('ModifyDBInstance', 'app')], ['in-place', 'maintenance', 'blue-green', 'rollback']],
-  ['reboot a listed database', [on('RebootDBInstance', 'app')], ['in-place']],
-  ['reboot a database that its tags allow', [on('RebootDBInstance', 'tagged')], ['in-place']],
+  ['reboot a listed database', [on('RebootDBInstance', 'app')], ['in-place', 'maintenance']],
+  ['reboot a database that its tags allow', [on('RebootDBInstance', 'tagged')], ['in-place', 'maintenance']],
   ["reboot a listed database's green", [on('RebootDBInstance', 'app-green-a1b2c3')], ['blue-green']],
   [
     'reboot a green whose name was cut',
     [on('RebootDBInstance', `${LONG_NAME.slice(0, 50)}-green-a1b2c3`)],
     ['blue-green'],
   ],
-  ["reboot a tagged database's green", [on('RebootDBInstance', 'tagged-green-a1b2c3')], ['in-place', 'blue-green']],
+  [
+    "reboot a tagged database's green",
+    [on('RebootDBInstance', 'tagged-green-a1b2c3')],
+    ['in-place', 'maintenance', 'blue-green'],
+  ],
   ['reboot an unlisted database with green in its name', [on('RebootDBInstance', 'billing-green-energy')], []],
+  ['apply a pending action to a listed database', [applyTo('db', 'app'), applyTo('cluster', 'app')], ['maintenance']],
+  ['apply one to a database that its tags allow', [applyTo('db', 'tagged')], ['maintenance']],
+  ['apply one to an unlisted database', [applyTo('db', 'billing')], []],
   ["make green under another account's key", [createGreen('app')], ['blue-green']],
   ['make green of an unlisted database', [createGreen('billing')], []],
   ['make an untagged deployment', [createGreen('app', [])], []],
@@ -166,6 +174,13 @@ test.each([
   ["read a secret's value", [['secretsmanager:GetSecretValue', { SecretId: 'master' }]], []],
 ])('who may %s', async (_, calls, expected) => {
   expect(await whoMay(calls)).toEqual(expected);
+});
+
+test('without the switch maintenance, no role may apply a pending action', async () => {
+  const own = rolesIn(new Deployment(templateOf(LISTS), HOME));
+  const [target] = rolesIn(new Deployment(templateOf({ ...LISTS, targetRole: TARGET.targetRole }), HOME));
+  for (const role of [...own, target])
+    expect(await mayCall(role, inSessionOf('maintenance'), applyTo('db', 'app'))).toBe(false);
 });
 
 test('no function may use a key other than through RDS', async () => {

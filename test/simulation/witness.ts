@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { endingOf } from '../support/workflow';
 import { SAFETY } from './invariants';
 
-export const CHANGE = /^(rds:(Modify|Create|Reboot|Delete|Restore|Switchover|Promote)|ecs:RunTask)/;
+export const CHANGE = /^(rds:(Modify|Create|Reboot|Delete|Restore|Switchover|Promote|Apply|Failover)|ecs:RunTask)/;
 
 /** One for all stages: each instance slows every later promise in the process. */
 const invoking = new AsyncLocalStorage();

@@ -34,6 +34,7 @@ export function changes(stage) {
   return stage.model.calls.flatMap(({ action, input, error }) => {
     if (error) return [];
     if (action === 'ecs:RunTask') return [`run ${input.taskDefinition.split('/').at(-1)}`];
+    if (action === 'rds:ApplyPendingMaintenanceAction') return [`patch ${input.ResourceIdentifier.split(':').at(-1)}`];
     if (action.endsWith('BlueGreenDeployment')) return [`${/^rds:([A-Z][a-z]+)/.exec(action)[1].toLowerCase()} green`];
     if (action.endsWith('ParameterGroup')) return [`${/^rds:([A-Z][a-z]+)/.exec(action)[1].toLowerCase()} group`];
     if (input.EngineVersion && action.startsWith('rds:Modify')) return [`${nameIn(input)}@${input.EngineVersion}`];

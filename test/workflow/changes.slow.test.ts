@@ -5,6 +5,7 @@ import { AURORA, AURORA_MAJOR, INSTANCE, MAJOR, trialEstate, untilIdle } from '.
 import { blueGreenCase, IN_OPTION_GROUP } from '../support/blue-green';
 import { ECS, estateOf, groups, TASKS } from '../support/estates';
 import { fleetEstate, tagged } from '../support/fleets';
+import { estateWithActions } from '../support/pending';
 import { endingOf, putItem, stageOf, versionsIn } from '../support/workflow';
 
 const HALF_AN_HOUR = 1800;
@@ -26,6 +27,10 @@ const green = blueGreenCase(
 const oldGreen = blueGreenCase({ id: 'app', engine: 'mariadb', fields: IN_OPTION_GROUP });
 const trial = { estate: trialEstate(INSTANCE), request: MAJOR };
 const clone = { estate: trialEstate(AURORA), request: AURORA_MAJOR };
+const patch = {
+  estate: estateWithActions({ id: 'app' }, { app: ['system-update'] }),
+  request: { database: 'app', applyPending: ['os'] },
+};
 const deploy = { estate: estateOf({ id: 'app' }), request: { database: 'app', ecs: ECS, tasks: [TASKS[1]] } };
 const fleet = {
   estate: fleetEstate([tagged('dev-a')]),
@@ -40,6 +45,7 @@ const KINDS = {
   upgrade: [minor, 'rds:ModifyDBInstance', 'UpgradeFailed', { isFirst: true }],
   'attach-group': [major, 'rds:ModifyDBInstance', 'UpgradeFailed', { has: 'DBParameterGroupName' }],
   reboot: [major, 'rds:RebootDBInstance', 'UpgradeFailed'],
+  patch: [patch, 'rds:ApplyPendingMaintenanceAction', 'UpgradeFailed', { isFirst: true }],
   snapshot: [major, 'rds:CreateDBSnapshot', 'SnapshotFailed', { isFirst: true }],
   'create-group': [newGroup, 'rds:CreateDBParameterGroup', 'ParameterGroupFailed', { isFirst: true }],
   'fill-group': [

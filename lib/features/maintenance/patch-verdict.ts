@@ -71,7 +71,8 @@ export function judgePatch(
   const isUnderWay = !hasEnded && events.some(({ message }) => START.test(message));
   if (listed.length > 0) {
     const isPromised = !hasEnded && listed.some(({ optIn }) => optIn === 'immediate');
-    const aliveAt = Math.max(watch.aliveAt, ...events.filter(({ message }) => START.test(message)).map(({ at }) => at));
+    const signs = events.filter(({ message }) => START.test(message) || END.test(message));
+    const aliveAt = Math.max(watch.aliveAt, ...signs.map(({ at }) => at));
     if (isPromised || isUnderWay ? !isOverdue : now - aliveAt < GRACE_MS) return goOn({ quietSince: undefined });
     const caveat = isPromised ? ' It has taken the call, and may still start at any time.' : '';
     return fail(`RDS still lists ${what} as pending after ${duration(now - watch.sentAt)}.${caveat}`);

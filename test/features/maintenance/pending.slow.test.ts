@@ -22,7 +22,7 @@ test.each([
   const [replica, primary] = stage.model.activity();
   expect(workOn(stage)).toEqual(['patch read', 'patch app']);
   expect([primary.start > replica.end, primary.outcome]).toEqual([true, 'succeeded']);
-  expect(result.summary).toContain('Applied system-update to read, app.');
+  expect(result.summary).toContain('Applied system-update to read and app.');
   expect(/only proof/.test(result.warnings.join())).toBe(isUnseen);
   expect((await runOn(stage, OS)).result.outcome).toBe('unchanged');
 });

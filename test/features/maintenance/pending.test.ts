@@ -150,7 +150,7 @@ test('a plan mentions what the request leaves pending, with its date and its wor
   });
   for (const action of facts.actions) action.forcedAt = Date.parse('2026-04-01T00:00:00Z');
   expect(mentionPending(facts).map(({ text }) => text)).toEqual([
-    'Pending on app, read: an operating system update (system-update), which RDS forces on 2026-04-01. "applyPending": ["os"] applies it.',
+    'Pending on app and read: an operating system update (system-update), which RDS forces on 2026-04-01. "applyPending": ["os"] applies it.',
     'Parameters wait for a reboot on read. "applyPending": ["parameters"] puts them in force.',
   ]);
 });
@@ -167,7 +167,7 @@ describe('the verdict on an action', () => {
     };
     for (const [minute, status, listed = [], messages = []] of polls) {
       expect(verdict.turn.status).toBe('running');
-      const events = messages.map((message) => ({ database: app.key, at: 0, message }));
+      const events = messages.map((message) => ({ database: app.key, at: minute * MINUTE, message }));
       const reading = { own: [{ ...app, status }], listed, events, label: 'app', limitMs: 60 * MINUTE };
       verdict = judgePatch(verdict.turn, { ...reading, now: minute * MINUTE });
     }

@@ -1,6 +1,7 @@
 // Tells the model's calls and databases apart, by AWS's own fields and names alone.
 
-export const nameIn = (fields) => fields.DBInstanceIdentifier ?? fields.DBClusterIdentifier;
+export const nameIn = (fields) =>
+  fields.DBInstanceIdentifier ?? fields.DBClusterIdentifier ?? fields.ResourceIdentifier?.split(':').at(-1);
 export const databasesIn = ({ DBClusters, DBInstances }) => [...DBClusters, ...DBInstances];
 export const addressOf = ({ Endpoint }) => Endpoint?.Address ?? Endpoint;
 
@@ -13,7 +14,8 @@ export const isUpgrade = ({ action, input }) => action.startsWith('rds:Modify') 
 export const movesProductionToNewVersion = (call) =>
   isSwitchover(call) || (isUpgrade(call) && isProduction(nameIn(call.input)));
 export const takesProductionDown = (call) =>
-  movesProductionToNewVersion(call) || (call.action.startsWith('rds:Reboot') && isProduction(nameIn(call.input)));
+  movesProductionToNewVersion(call) ||
+  (/^rds:(Reboot|Apply|Failover)/.test(call.action) && isProduction(nameIn(call.input)));
 
 /** The task's family, if the call launches one. */
 export const familyOf = ({ action, input }) =>
