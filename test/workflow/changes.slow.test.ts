@@ -76,7 +76,8 @@ const KINDS = {
 };
 
 test('the table has every kind of change', () => {
-  expect(Object.keys(KINDS)).toEqual([...CHANGE_KINDS]);
+  // A built-in script that only reads is launched by the code of `launch-task`, and is not counted as a change.
+  expect(Object.keys(KINDS)).toEqual(CHANGE_KINDS.filter((kind) => kind !== 'launch-check'));
 });
 
 describe.each(Object.entries(KINDS))('%s', (kind, [{ estate, request }, action, error, options = {}]) => {
