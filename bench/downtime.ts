@@ -6,7 +6,7 @@ import { estateFrom } from './workloads';
 /** The model's defaults, which follow published reports. What is measured is what the workflow makes of them. */
 const [UPGRADE_SECONDS, CREATE_SECONDS, SWITCHOVER_SECONDS] = [480, 1800, 35];
 
-const TREES: Record<string, Node> = {
+export const TREES: Record<string, Node> = {
   'PostgreSQL, 2 replicas': { id: 'app', replicas: replicasOf(2) },
   'MySQL, 2 replicas': { id: 'app', engine: 'mysql', replicas: replicasOf(2) },
   'Aurora PostgreSQL, 2 readers': { id: 'app', engine: 'aurora-postgresql', members: 3 },

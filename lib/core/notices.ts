@@ -9,11 +9,48 @@ import { describeUnfinished, describeVersions } from './progress/summary';
 import { formatList, sanitize, truncate } from './text';
 import { duration, SECOND } from './time';
 
-/** A message for people. */
+/** The values of a message's attribute `event`. */
+export const NOTICE_EVENTS = [
+  'scheduled',
+  'approval-needed',
+  'writer-going-down',
+  'writer-back',
+  'ring-done',
+  'succeeded',
+  'failed',
+  'aborted',
+  'timed-out',
+] as const;
+
+type NoticeEvent = (typeof NOTICE_EVENTS)[number];
+
+/** A message for people. A subscription can filter on its `event`, `database` and `ring`. */
 export interface Notice {
+  event: NoticeEvent;
+  /** An identifier, or for a ring those of its roots. */
+  database?: string | string[];
+  ring?: string;
+  ticket?: string;
   title: string;
   body: string;
   link: string;
+}
+
+/** A message about an execution, with the attributes that its progress gives. */
+export function noticeOf(
+  event: NoticeEvent,
+  progress: Progress | undefined,
+  executionArn: string,
+  title: string,
+  body: string,
+): Notice {
+  const { databases = [], database, rings = [], ticket } = progress ?? {};
+  const troubled =
+    event === 'approval-needed' ? undefined : rings.findLast(({ counts }) => counts.running + counts.failed > 0);
+  const ring = troubled ?? rings.find(({ counts }) => counts.waiting > 0) ?? rings.at(-1);
+  // A trial's rows are those of its copy.
+  const id = (progress?.trial ? undefined : databases[0]?.id) ?? database?.split(':').at(-1);
+  return { event, database: id, ring: ring?.name, ticket, title, body, link: executionLink(executionArn) };
 }
 
 /** The `detail` of an execution's status event. */
@@ -25,7 +62,7 @@ export interface ExecutionEnding extends Ending {
   input?: string | null;
 }
 
-function subjectOf(progress: Progress | undefined, input?: string | null): string {
+export function subjectOf(progress: Progress | undefined, input?: string | null): string {
   if (progress)
     return `${progress.database ?? (progress.rings ? 'the fleet' : 'tasks')} (${progress.account}, ${progress.region})`;
   const request: unknown = JSON.parse(input ?? '{}');
@@ -34,7 +71,7 @@ function subjectOf(progress: Progress | undefined, input?: string | null): strin
     : 'an unnamed database';
 }
 
-const goalOf = ({ targetVersion, databases: [named] }: Progress): string[] =>
+export const goalOf = ({ targetVersion, databases: [named] }: Progress): string[] =>
   named && targetVersion ? [`Upgrade: ${named.from} to ${targetVersion}.`] : [];
 
 /** An upgrade or a switchover goes on after an abort, so the version that a database had before it says nothing. */
@@ -58,11 +95,8 @@ export function approvalNotice(describe: Describe, progress: Progress, execution
     `  rds-rollout approve ${name}`,
     `  rds-rollout reject ${name}`,
   ];
-  return {
-    title: `Approval needed: ${subjectOf(progress)}`,
-    body: bodyOf(question, describe, approvalView(progress, plan)),
-    link: executionLink(executionArn),
-  };
+  const body = bodyOf(question, describe, approvalView(progress, plan));
+  return noticeOf('approval-needed', progress, executionArn, `Approval needed: ${subjectOf(progress)}`, body);
 }
 
 /** Undefined for an ending that nobody needs to hear of: a success that changed nothing, or a dry run. */
@@ -83,11 +117,21 @@ export function endingNotice(
     ...(error || cause ? [[error, cause && unwrapCause(cause)].filter(Boolean).join(': ')] : []),
     ...(status === 'SUCCEEDED' || status === 'FAILED' ? [] : leftByAbort(progress)),
   ];
-  const verb = { SUCCEEDED: 'succeeded', FAILED: 'failed', ABORTED: 'aborted' }[status] ?? 'timed out';
+  const event = ENDINGS[status] ?? 'timed-out';
+  const title = `${progress?.trial ? 'Trial' : 'Rollout'} ${event.replace('-', ' ')}: ${subjectOf(progress, ending.input)}`;
+  const body = bodyOf(opening, describe, rollout && endingView(rollout, status));
+  return { ...noticeOf(event, progress, executionArn, title, body), ...(!progress && givenIn(ending.input)) };
+}
+
+const ENDINGS: Record<string, NoticeEvent> = { SUCCEEDED: 'succeeded', FAILED: 'failed', ABORTED: 'aborted' };
+
+/** What an input that was refused, or never read, says of itself. SNS would refuse some text as an attribute. */
+function givenIn(input: string | null | undefined): Pick<Notice, 'database' | 'ticket'> {
+  const request: unknown = JSON.parse(input ?? '{}');
+  const { database, ticket } = isRecord(request) ? request : {};
   return {
-    title: `${progress?.trial ? 'Trial' : 'Rollout'} ${verb}: ${subjectOf(progress, ending.input)}`,
-    body: bodyOf(opening, describe, rollout && endingView(rollout, status)),
-    link: executionLink(executionArn),
+    database: typeof database === 'string' ? /(?<=^|:)[\w-]{1,63}$/.exec(database.toLowerCase())?.[0] : undefined,
+    ticket: typeof ticket === 'string' ? truncate(ticket.replace(/\s+/g, ' '), 200) : undefined,
   };
 }
 
@@ -96,8 +140,24 @@ function leftByAbort(progress: Progress | undefined): string[] {
   return [...(progress?.trial ? [] : [carriesOn]), ...describeUnfinished(progress)];
 }
 
+type Attributes = Record<string, { DataType: string; StringValue: string }>;
+
+/** SNS refuses an empty attribute, so one that does not apply is left out. */
+function attributesOf({ event, database, ring }: Notice): Attributes {
+  const attributes: Attributes = {};
+  for (const [name, value] of Object.entries({ event, database, ring })) {
+    if (!value?.length) continue;
+    attributes[name] = Array.isArray(value)
+      ? { DataType: 'String.Array', StringValue: JSON.stringify(value) }
+      : { DataType: 'String', StringValue: value };
+  }
+  return attributes;
+}
+
 /** Plain text for email, and over HTTPS the custom-notification format of AWS's chat integration. */
-export function snsMessageOf({ title, body, link }: Notice): { Subject: string; Message: string } {
+export function snsMessageOf(notice: Notice): { Subject: string; Message: string; MessageAttributes: Attributes } {
+  const { title, ticket, link } = notice;
+  const body = ticket ? `Ticket: ${ticket}\n${notice.body}` : notice.body;
   const Subject = truncate(sanitize(title).replace(/[^ -~]/g, '?'), 99);
   // A code block keeps a log line from being read as markup or a mention.
   const quoted = truncate(
@@ -116,5 +176,6 @@ export function snsMessageOf({ title, body, link }: Notice): { Subject: string; 
   return {
     Subject,
     Message: JSON.stringify({ default: `${truncate(sanitize(body), 30_000)}\n\n${link}`, https: chat }),
+    MessageAttributes: attributesOf(notice),
   };
 }

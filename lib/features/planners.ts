@@ -1,3 +1,4 @@
+import { findOwedTasks } from '../workflow/outage/end-step';
 import type { Planner } from '../workflow/planning/draft';
 import { inOrderOfNeed, type PlannerEntry } from '../workflow/planning/planner-order';
 import { checkReadiness } from '../workflow/planning/readiness';
@@ -28,6 +29,7 @@ import { allowingMovingNames, planRollback } from './rollback/facts';
 import { findEarlierRollback } from './rollback/plan';
 import { planSnapshot, recordOriginal } from './snapshot/plan';
 import { planTasks } from './tasks/facts';
+import { warnOfOwedTasks } from './tasks/outage/plan';
 import { findScripts } from './tasks/scripts/facts';
 import { planScripts } from './tasks/scripts/plan';
 import { allowingTrials } from './trial/facts';
@@ -64,6 +66,7 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: checkWindow, needs: [planTasks] },
   { planner: planScripts, needs: [findScripts, planTasks] },
   { planner: mentionWhatIsPending, needs: [findTree] },
+  { planner: warnOfOwedTasks, needs: [] },
   { planner: checkReadiness, needs: [planScripts, planTasks] },
   { planner: checkAlarms, needs: [] },
   { planner: planBake, needs: [planTasks] },
@@ -75,6 +78,7 @@ export const PLANNERS: readonly Planner[] = [
 
 /** What each capability must follow to its end before anything is planned. */
 export const EARLIER_WORK: readonly EarlierWorkFinder[] = [
+  findOwedTasks,
   findEarlierRollback,
   findEarlierUpgrades,
   findEarlierSwitchover,

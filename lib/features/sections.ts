@@ -1,11 +1,19 @@
 import type { Describe, SectionWriter, View } from '../core/document/view';
 import type { WayBack } from '../core/way-back';
-import { approvalSection, databasesSection, planSection, warningsSection, wayBackSection } from '../workflow/sections';
+import {
+  approvalSection,
+  databasesSection,
+  planSection,
+  ticketSection,
+  warningsSection,
+  wayBackSection,
+} from '../workflow/sections';
 import { alarmsSection } from './alarms/section';
 import { blueGreenSection, wayBackFromGreen } from './blue-green/section';
 import { estimateSection } from './estimate/section';
 import { ringsSection } from './fleet/section';
 import { maintenanceSection } from './maintenance/section';
+import { outagesSection } from './outage/section';
 import { parameterGroupsSection } from './parameters/section';
 import { rollbackSection, withRollbackCommand } from './rollback/section';
 import { snapshotSection, wayBackByRestore } from './snapshot/section';
@@ -20,6 +28,7 @@ export function wayBackOf(view: View): WayBack | undefined {
 
 /** In the order in which they are shown: in a plan, an approval, an ending, a message and a report alike. */
 const SECTIONS: readonly SectionWriter[] = [
+  ticketSection,
   trialSection,
   databasesSection,
   maintenanceSection,
@@ -28,6 +37,7 @@ const SECTIONS: readonly SectionWriter[] = [
   parameterGroupsSection,
   estimateSection,
   tasksSection,
+  outagesSection,
   snapshotSection,
   approvalSection,
   alarmsSection,

@@ -56,7 +56,7 @@ export function defineStep<Needs extends Requested, Adds>(work: StepFunction<Nee
     const polling = {
       isDone,
       waitSeconds,
-      since: isDone ? {} : step.timers,
+      since: 'waitSeconds' in outcome ? step.timers : (outcome.timers ?? {}),
       historyEvents,
       redrives: step.attempt.redrives,
       finishedWork: step.isRedriven ? [] : state.polling.finishedWork,

@@ -1,4 +1,5 @@
 // The one way in which a rollout changes AWS: guard, record, call, classify the reply, and give up in AWS's own words.
+
 import { AwsCallError, isBusyRefusal } from '../aws/call-error';
 import type { Aws } from '../aws/clients';
 import { RolloutError } from '../core/errors';
@@ -9,6 +10,7 @@ import { duration, MINUTE } from '../core/time';
 import { bakeOwedFor } from './alarms/owed-bake';
 import type { Change, ChangingCall, Refusal } from './change';
 import { type Hold, reasonToHold } from './guard-step';
+import { beginOutage, whyNotPauseAgain, withCall } from './outage/begin-step';
 import type { Discovered } from './state';
 import type { Step, Waiting } from './step';
 import type { PlanAgain } from './work-step';
@@ -60,12 +62,20 @@ export async function trySend<Reply>(step: Step<Discovered>, change: Change<Repl
   const hold = change.isOwed ? undefined : await reasonToHold(step, change.disrupts);
   if (hold) return { is: 'held', hold };
 
+  if (change.disrupts === 'primary' && !change.isOwed) {
+    const why = whyNotPauseAgain(step);
+    if (why) return gaveUp(change, why);
+    const tasksFirst = await beginOutage(step, change.describe);
+    if (tasksFirst) return { is: 'held', hold: tasksFirst };
+  }
+
   // Writing first confirms the lock, and tells a repeat or a later execution what may be under way.
   const before = held.current;
   const isOpen = change.isFollowed || isUnrepeatable || undefined;
   const entry: SentChange = { kind, target, ...step.attempt, at: Date.now(), isAccepted: false, isOpen, details };
   const owed = bakeOwedFor(change, before, step.state, step.attempt.execution);
-  await held.update({ ...owed, ...change.records, sent: withSent({ ...before, ...change.records }, entry) });
+  const outage = change.disrupts === 'primary' && step.outage ? withCall(step.outage, entry.at) : before.outage;
+  await held.update({ ...owed, ...change.records, outage, sent: withSent({ ...before, ...change.records }, entry) });
 
   const answer = await callAws(step.aws, change).catch(async (error: unknown) => {
     // A call that throws one of the rollout's own errors has stopped short of the change.
@@ -84,6 +94,7 @@ export async function trySend<Reply>(step: Step<Discovered>, change: Change<Repl
     return refused(change, answer.refusal);
   }
   if (!answer.mayBeTaken) await held.replace(before);
+  if (change.disrupts === 'primary') step.outageSignal = 'busy';
   return waitWhileBusy(step, change, answer.refusal);
 }
 
@@ -132,6 +143,13 @@ function waitWhileBusy<Reply>(step: Step<Discovered>, change: Change<Reply>, ref
   const summary = `Waiting to ${describe}, which ${service} refuses for now: ${refusal.message}`;
   const wait = step.waitUpTo(isBusyExplained ? explained : unexplained, limitMs, summary);
   return wait ? { is: 'busy', wait } : refused(change, refusal, ` for ${duration(limitMs)}`);
+}
+
+function gaveUp<Reply>({ describe, failsWith }: Change<Reply>, why: string): Outcome<Reply> {
+  const refusal = { code: '', message: why };
+  const name = typeof failsWith === 'function' ? failsWith(refusal) : failsWith;
+  const error = new RolloutError(name, `The rollout gave up trying to ${describe}. ${why}`);
+  return { is: 'refused', refusal, wasBusy: false, error };
 }
 
 function refused<Reply>(change: Change<Reply>, refusal: Refusal, howLong = ''): Outcome<Reply> {

@@ -33,7 +33,7 @@ export interface Locked extends Discovered {
   readonly work: Work;
   readonly plannedAt: number;
   /** The items of that work which may take the writer down. */
-  readonly takesWriterDown?: readonly WorkName[];
+  readonly takesWriterDown?: readonly (keyof Work)[];
 }
 
 /** What the rollout acts on. */

@@ -5,11 +5,13 @@ import { type DatabaseKey, labelOf } from '../core/databases/database';
 import { changeSessionPrefix, SESSION_PREFIXES } from '../core/deployment';
 import { RolloutError } from '../core/errors';
 import { type Attempt, describeGroupsDue, type Journal } from '../core/journal';
+import { describeStillPaused, type Outage, openOutage, withOutage } from '../core/outage';
 import { type Progress, withWarnings } from '../core/progress/progress';
 import { hasChangesOf } from '../core/sent-changes';
 import { formatList } from '../core/text';
 import type { Warning } from '../core/warnings';
 import { type HeldJournal, holdJournal } from './journal';
+import type { OutageSignal } from './outage/rules';
 import { type Pace, pollSeconds, pollsReservedForTasks } from './pacing';
 import type { Discovered, Locked, Requested } from './state';
 
@@ -31,6 +33,8 @@ export interface Waiting {
 export interface Done<Adds> {
   summary: string;
   adds: Adds;
+  /** The waits of an interrupted step, which runs next and keeps its deadlines. */
+  timers?: Readonly<Record<string, number>>;
 }
 
 /** A step of the workflow. It must be safe to run twice on the same state, since its result can be lost. */
@@ -47,6 +51,8 @@ export class Step<State extends Requested = Locked> {
   readonly aws: Aws;
   readonly table = new Table();
   readonly now = Date.now();
+  /** What this run of the step has seen that begins or ends an outage. */
+  outageSignal?: OutageSignal;
   #progress: Progress;
   readonly #since: Map<string, number>;
   readonly #journals = new Map<string, Promise<HeldJournal>>();
@@ -68,6 +74,11 @@ export class Step<State extends Requested = Locked> {
   get progress(): Progress {
     const hasSent = [...this.#seen.values()].some((journal) => hasChangesOf(journal, this.attempt.execution));
     return { ...this.#progress, hasChanged: this.state.progress.hasChanged || hasSent };
+  }
+
+  /** The outage that is open, if the step has read the journal. */
+  get outage(): Outage | undefined {
+    return openOutage([...this.#seen.values()].find(({ outage }) => outage)?.outage);
   }
 
   get timers(): Record<string, number> {
@@ -130,6 +141,8 @@ export class Step<State extends Requested = Locked> {
     if (lockId === undefined) throw new Error('a step asked for the journal, and the execution has no lock');
     const onSeen = (journal: Journal): void => {
       this.#seen.set(lockId, journal);
+      this.record({ outages: withOutage(this.#progress.outages, journal.outage) });
+      this.noteUnfinished('outage', describeStillPaused(journal.outage));
       // Nothing is left to do on a trial's copy, which is deleted.
       if (!this.state.subject.copy) this.noteUnfinished('groups', describeGroupsDue(journal, this.state.place.region));
     };

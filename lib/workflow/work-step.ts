@@ -1,8 +1,9 @@
 import { MINUTE } from '../core/time';
 import { defineStep, type StepHandler } from './handler';
+import { withinOutage } from './outage/end-step';
 import { isRoutine, routine } from './routine';
 import type { Locked, Subject } from './state';
-import type { Step, Waiting } from './step';
+import type { Step, StepFunction, Waiting } from './step';
 import type { Work, WorkName } from './work';
 
 /** The rest of the plan is withdrawn, so every Choice answers "no" until "More to do?". */
@@ -40,12 +41,9 @@ export function defineWork<Name extends WorkName>(
   doWork: (item: NonNullable<Work[Name]>, step: Step) => Promise<WorkOutcome<NonNullable<Work[Name]>>>,
   { survivesRedrive, prepares }: WorkOptions = {},
 ): StepHandler<Locked, Partial<Locked>> {
-  return defineStep<Locked, Partial<Locked>>(async (step) => {
+  const withdrawn = { work: { anotherPlan: true } } as const;
+  const poll: StepFunction<Locked, Partial<Locked>> = async (step) => {
     const { work, subject, polling } = step.state;
-    const withdrawn = { work: { anotherPlan: true } } as const;
-    if (step.isRedriven && !survivesRedrive)
-      return { summary: 'Redriven: looking at everything again.', adds: withdrawn };
-
     const { [name]: item, ...rest } = work;
     const outcome = await doWork(item as NonNullable<Work[Name]>, step);
     const said = isRoutine(outcome) ? routine({ summary: outcome.summary }) : { summary: outcome.summary };
@@ -54,5 +52,10 @@ export function defineWork<Name extends WorkName>(
     const finished = { polling: { ...polling, finishedWork: [...new Set([...polling.finishedWork, name])] } };
     if ('isDone' in outcome) return { ...said, adds: { ...finished, work: rest } };
     return { ...said, adds: { ...(prepares && finished), ...withdrawn, subject: outcome.subject ?? subject } };
-  });
+  };
+  return defineStep<Locked, Partial<Locked>>(async (step) =>
+    step.isRedriven && !survivesRedrive
+      ? { summary: 'Redriven: looking at everything again.', adds: withdrawn }
+      : withinOutage(step, name, () => poll(step)),
+  );
 }

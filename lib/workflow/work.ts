@@ -13,6 +13,7 @@ import type { SnapshotWork } from '../features/snapshot/plan';
 import type { TasksWork } from '../features/tasks/decisions';
 import type { ScriptsWork } from '../features/tasks/scripts/runs';
 import type { CopyWork } from '../features/trial/decisions';
+import type { OutageTasksWork } from './outage/rules';
 
 /** One entry for each part of the graph that has something to do. The Choice before that part asks for the entry. */
 export interface Work {
@@ -29,6 +30,9 @@ export interface Work {
   readonly earlierMaintenance?: Partial<MaintenanceWork>;
   /** A rollback that has begun to move the names, or has moved them since the database was discovered. */
   readonly earlierRollback?: true;
+
+  /** The tasks before or after an outage. No plan has them: they interrupt whatever work takes the writer down. */
+  readonly outageTasks?: OutageTasksWork;
 
   // A plan that has to pause holds only these.
   /** No database has been changed yet, so other rollouts may go on during the pause. */

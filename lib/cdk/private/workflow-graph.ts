@@ -9,6 +9,7 @@ import { createParameterGroups } from '../../features/parameters/graph';
 import { finishEarlierRollback, moveNames, prepareRollback } from '../../features/rollback/graph';
 import { takeSnapshot } from '../../features/snapshot/graph';
 import { runTasks, runTasksBeforeUpgrade, runTasksOnGreen } from '../../features/tasks/graph';
+import { withOutageTasks } from '../../features/tasks/outage/graph';
 import { runScripts } from '../../features/tasks/scripts/graph';
 import { makeTrialCopy } from '../../features/trial/graph';
 import type { Locked } from '../../workflow/state';
@@ -21,6 +22,11 @@ import { askedFor, pauseIfNeeded, readRequest, verify } from './shared-graph';
 export function drawWorkflow(graph: Graph, settings: string): IChainable {
   const isSkipped = Condition.isPresent('$.progress.outcome');
   const takeLock = graph.poll(PLAN, 'takeLock', { title: 'Take lock', done: 'Lock taken?', wait: 'Wait for lock' });
+  const plan = graph.poll(PLAN, 'plan', {
+    title: 'Plan and check',
+    done: 'Plan made?',
+    wait: 'Wait for statuses to clear',
+  });
   const finish = graph.step(PLAN, 'finish', 'Finish');
 
   return readRequest(graph, settings)
@@ -35,8 +41,7 @@ export function drawWorkflow(graph: Graph, settings: string): IChainable {
     .next(followEarlierUpgrades(graph))
     .next(followEarlierSwitchover(graph))
     .next(followEarlierMaintenance(graph))
-    .next(graph.poll(PLAN, 'plan', { title: 'Plan and check', done: 'Plan made?', wait: 'Wait for statuses to clear' }))
-    .next(doPlannedWork(graph))
+    .next(withOutageTasks(graph, plan, doPlannedWork(graph)))
     .next(graph.leaveIf('More to do?', Condition.isPresent('$.work.anotherPlan'), takeLock))
     .next(finish).chain;
 }

@@ -43,9 +43,11 @@ export const taskSchema = ecsSchema.extend({
     .optional()
     .describe('The container that must exit 0. Default: every essential one but a log router.'),
   when: z
-    .enum(['before-upgrade', 'before-switchover', 'after-upgrade'])
+    .enum(['before-upgrade', 'before-switchover', 'before-outage', 'after-outage', 'after-upgrade'])
     .optional()
-    .describe('`"before-upgrade"`, `"before-switchover"` or `"after-upgrade"`. Default: `"after-upgrade"`.'),
+    .describe(
+      '`"before-upgrade"`, `"before-switchover"`, `"before-outage"`, `"after-outage"` or `"after-upgrade"`. Default: `"after-upgrade"`.',
+    ),
   hostVariable: text(/^[^=\s]{1,255}$/, 'the name of an environment variable, such as "PGHOST"')
     .optional()
     .describe(

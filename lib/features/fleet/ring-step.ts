@@ -124,6 +124,10 @@ async function endRing(step: Step<Chosen>, ring: Ring, fleet: Fleet, records: re
   step.warn(...toleratedFailures(result), ...treeWarnings(records));
   const { title, body } = describeRingEnd(result, rings[next ?? rings.length], ring.index === rings.length - 1);
   await publish({
+    event: 'ring-done',
+    database: records.map(({ id }) => id),
+    ring: ring.name,
+    ticket: step.progress.ticket,
     title,
     body: [body, ...treeWarningLines(records)].join('\n'),
     link: executionLink(step.attempt.execution),

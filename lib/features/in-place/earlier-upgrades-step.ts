@@ -1,9 +1,12 @@
 import { describeDatabases } from '../../aws/rds-databases';
+import type { Database } from '../../core/databases/database';
 import { keyOf } from '../../core/databases/database';
+import { isBelow } from '../../core/databases/versions';
 import { upgradedBy } from '../../core/plan/version-step';
 import { listDatabases, withUpgradeStarted } from '../../core/progress/database-rows';
 import { changesDatabases } from '../../core/request/changes-databases';
 import { openChanges } from '../../core/sent-changes';
+import { noteIfWriterServes } from '../../workflow/outage/roll-facts';
 import { hasFailed, isRunning } from '../../workflow/rolling/roll';
 import { adopt } from '../../workflow/send-step';
 import type { Step } from '../../workflow/step';
@@ -36,6 +39,7 @@ export async function followEarlierUpgrades(work: EarlierUpgrades, step: Step): 
     const isQuiet = operations.filter(isRunning).every(({ watch }) => watch.aliveAt < step.now);
     const stop = isQuiet ? await step.stopRequest() : undefined;
     if (stop) throw stop;
+    await noteIfWriterIsUpgraded(step, operations);
     return { ...waitForUpgrades(step, operations, 0), work: { ...work, operations } };
   }
 
@@ -46,6 +50,16 @@ export async function followEarlierUpgrades(work: EarlierUpgrades, step: Step): 
     throw await upgradeFailure(step, operations);
   step.warn(...failures.map(({ failure }) => `An earlier rollout's upgrade failed: ${failure}`));
   return done('No upgrade of an earlier rollout is under way.');
+}
+
+/** What an earlier rollout paused is resumed once the writer serves, although RDS may go on to upgrade its replicas. */
+async function noteIfWriterIsUpgraded(step: Step, operations: readonly OperationProgress[]): Promise<void> {
+  if (!step.state.work.outageTasks) return;
+  const { outage } = (await step.journal()).current;
+  const own = operations.filter(({ database }) => database === outage?.database);
+  const turns = own.map((operation) => ({ ...operation, role: 'primary' as const }));
+  const isDone = (database: Database, { version }: OperationProgress): boolean => !isBelow(database.version, version);
+  if (turns.some(isRunning)) await noteIfWriterServes({ kind: 'upgrade', isDone }, step, turns);
 }
 
 async function readFromJournal(step: Step): Promise<OperationProgress[]> {

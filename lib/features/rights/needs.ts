@@ -9,7 +9,7 @@ import { TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
 import type { MaintenanceAction } from '../../core/maintenance';
 import type { Switches } from '../../core/settings';
 import type { Draft } from '../../workflow/planning/draft';
-import { PLANNED_LATER, type WorkItem, workItems } from '../../workflow/planning/plan';
+import { aroundOutagesIn, PLANNED_LATER, type WorkItem, workItems } from '../../workflow/planning/plan';
 import type { Requested } from '../../workflow/state';
 
 export interface Need extends AccessQuestion {
@@ -170,6 +170,7 @@ const NEEDS: Partial<Record<WorkItem['name'], NeedsOf>> = {
 /** Each right that the plan needs, once. */
 export function needsOf(draft: Draft, state: Requested): Need[] {
   const needs = workItems(draft.plan).flatMap(({ name }) => NEEDS[name]?.(draft, state) ?? []);
+  if (aroundOutagesIn(draft.plan)) needs.push(...tasks(draft, state));
   return [...new Map(needs.map((need) => [JSON.stringify(need), need])).values()];
 }
 

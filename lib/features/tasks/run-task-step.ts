@@ -5,6 +5,7 @@ import { describeSecrets } from '../../aws/secrets';
 import { digest } from '../../core/digest';
 import { RolloutError } from '../../core/errors';
 import { isSameAttempt } from '../../core/journal';
+import { isAroundOutage } from '../../core/outage';
 import { taskTimeout } from '../../core/request/defaults';
 import type { TaskResult } from '../../core/result';
 import type { ChangeKind } from '../../core/sent-changes';
@@ -55,7 +56,7 @@ type TaskWait = Waiting & { work?: TasksWork };
 /** The first thing that an operator asks of a failed task. Its own log cannot say, if it never started. */
 function upgradeNote({ step, spec, work }: Turn): string[] {
   const [named] = step.progress.databases;
-  if (!named || work.aim) return [];
+  if (!named || work.aim || isAroundOutage(spec)) return [];
   if (spec.when === 'before-upgrade') return ['This rollout has started no upgrade.'];
   return named.from === named.to ? [] : ['The upgrade itself succeeded.'];
 }
@@ -89,7 +90,8 @@ async function runTask(turn: Turn): Promise<TaskWait | undefined> {
   const mayRelaunch = last.outcome.is === 'not-started' && last.outcome.mayPass && last.launch.number < MAX_LAUNCHES;
   if (!mayRelaunch) {
     const { launch: failed, outcome } = last;
-    throw await (turn.explainFailure?.(failed, outcome) ?? taskFailed(step, failed, outcome, upgradeNote(turn)));
+    throw await (turn.explainFailure?.(failed, outcome) ??
+      taskFailed(step, failed, outcome, upgradeNote(turn), isAroundOutage(spec)));
   }
   const leftMs = last.endedAt + FIRST_BACKOFF_MS * 2 ** (last.launch.number - 1) - step.now;
   if (leftMs <= 0) return launch(turn, last.launch.number + 1);
@@ -134,7 +136,8 @@ function recordRow({ step, spec }: Turn, changes: Partial<TaskResult>): void {
 }
 
 async function definitionOf(turn: Turn): Promise<TaskDefinition> {
-  const pinned = rowIn(turn)?.taskDefinition ?? turn.spec.taskDefinition;
+  // A task of an outage is pinned in the journal, and may be another request's.
+  const pinned = (isAroundOutage(turn.spec) ? undefined : rowIn(turn)?.taskDefinition) ?? turn.spec.taskDefinition;
   const definition = await describeTaskDefinition(turn.step.aws, pinned);
   if (definition) return definition;
   throw new RolloutError(
@@ -145,7 +148,7 @@ async function definitionOf(turn: Turn): Promise<TaskDefinition> {
 
 async function launch(turn: Turn, number: number): Promise<TaskWait | undefined> {
   const { step, spec, work } = turn;
-  const stop = await step.stopRequest();
+  const stop = spec.when === 'after-outage' ? undefined : await step.stopRequest();
   if (stop) throw stop;
   const definition = await definitionOf(turn);
   const wait = await waitForSecrets(turn, definition);
@@ -206,7 +209,7 @@ async function sendLaunch(turn: Turn, intent: Launch, definition?: TaskDefinitio
     describe: `launch task ${spec.name}`,
     service: 'ECS',
     // Repeating the call with its token is how a task that may be running is found.
-    isOwed: definition === undefined,
+    isOwed: definition === undefined || spec.when === 'after-outage',
     lockId: await lockIdOf(turn),
     records: { task: intent },
     call: (aws) => sendRunTask(aws, spec, intent, overrides),

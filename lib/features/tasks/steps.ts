@@ -2,6 +2,7 @@ import { taskSpecs } from '../../core/tasks/task-spec';
 import type { Step } from '../../workflow/step';
 import { defineWork, done, donePreparing, type WorkOutcome } from '../../workflow/work-step';
 import type { TasksWork } from './decisions';
+import { outageSteps } from './outage/steps';
 import { continueTask } from './run-task-step';
 
 /** Takes the tasks as far as they can go now. Undefined once they have all succeeded. */
@@ -18,6 +19,7 @@ async function runTasks(work: TasksWork, step: Step): Promise<WorkOutcome<TasksW
 const ALL_SUCCEEDED = 'Every task has succeeded.';
 
 export const steps = {
+  ...outageSteps,
   tasksBeforeUpgrade: defineWork(
     'tasksBeforeUpgrade',
     async (work, step) => (await runTasks(work, step)) ?? donePreparing(step, ALL_SUCCEEDED),

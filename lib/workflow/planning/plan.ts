@@ -38,6 +38,8 @@ interface SkippedTasks {
   readonly name: ItemName;
   readonly steps: readonly (PlanStep & { action: 'skip-task' })[];
   readonly work?: undefined;
+  /** The steps that are shown before and after each outage. The sender runs their tasks, whatever work it is doing. */
+  readonly aroundOutages?: Record<'before' | 'after', readonly PlanStep[]>;
   readonly round?: number;
 }
 
@@ -56,7 +58,22 @@ const inOrder = (plan: Plan): PlanItem[] =>
 export const workItems = (plan: Plan): WorkItem[] => inOrder(plan).filter((item) => item.work !== undefined);
 
 /** The whole plan as people read it. */
-export const stepsOf = (plan: Plan): PlanStep[] => inOrder(plan).flatMap(({ steps }) => steps);
+export function stepsOf(plan: Plan): PlanStep[] {
+  const { before = [], after = [] } = aroundOutagesIn(plan) ?? {};
+  const steps: PlanStep[] = [];
+  let isDown = false;
+  for (const item of inOrder(plan)) {
+    const takesDown: boolean =
+      item.work !== undefined && (item.disrupts === 'primary' || (isDown && item.name === 'groups'));
+    if (takesDown !== isDown) steps.push(...(takesDown ? before : after));
+    steps.push(...item.steps);
+    isDown = takesDown;
+  }
+  return isDown ? [...steps, ...after] : steps;
+}
+
+export const aroundOutagesIn = (plan: Plan): SkippedTasks['aroundOutages'] =>
+  plan.flatMap((item) => (item.work === undefined && item.aroundOutages) || [])[0];
 
 /** A bake is a step that people read, but it only watches. */
 export const changesAnything = (plan: Plan): boolean =>
@@ -90,6 +107,16 @@ export function dueWork(plan: Plan): Work {
 /** What the next disruptive call takes down, if one is due. It decides on the window and the approval. */
 export const nextDisruption = (plan: Plan): Disruption | undefined =>
   dueItems(plan).find(({ disrupts }) => disrupts)?.disrupts;
+
+/**
+ * The due work that may take the writer down, and `anotherPlan` if the next plan begins with such work. Whether the
+ * groups need a reboot shows only after an upgrade.
+ */
+export function takingWriterDown(plan: Plan): (keyof Work)[] {
+  const due = dueItems(plan);
+  const names = due.flatMap(({ name, disrupts }) => (disrupts === 'primary' || name === 'groups' ? name : []));
+  return workItems(plan)[due.length]?.disrupts === 'primary' ? [...names, 'anotherPlan'] : names;
+}
 
 /** The most that any item takes down, now or in a later plan. */
 export const widestDisruption = (plan: Plan): Disruption | undefined =>

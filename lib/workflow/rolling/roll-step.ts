@@ -1,10 +1,12 @@
 // The one loop that takes a change through a replica tree.
+
 import { describeDatabases } from '../../aws/rds-databases';
 import type { Databases } from '../../core/databases/database';
 import { keptKeys, withVersions } from '../../core/progress/database-rows';
 import { upgradeTimeout } from '../../core/request/defaults';
 import { openChanges, type SentChange } from '../../core/sent-changes';
 import { type Hold, reasonToHold } from '../guard-step';
+import { noteIfWriterServes } from '../outage/roll-facts';
 import { adopt, trySend } from '../send-step';
 import type { Step, Waiting } from '../step';
 import { type PlanAgain, planAgain } from '../work-step';
@@ -20,6 +22,7 @@ export async function roll<T extends Turn, Work extends Roll<T>>(
 ): Promise<((Waiting | PlanAgain) & { work: Work }) | undefined> {
   const { judge = statusJudge(reason) } = reason;
   const { turns, hold } = await startDueTurns(reason, step, await judge.poll(step, work.operations), work.atOnce);
+  await noteIfWriterServes(reason, step, turns);
   const later = { work: { ...work, operations: turns } };
 
   const waiting = turns.filter(({ status }) => status === 'waiting');

@@ -1,7 +1,7 @@
 import { isLockHeld } from '../../aws/executions';
 import { executionName } from '../../core/arn';
 import { RolloutError } from '../../core/errors';
-import type { Journal } from '../../core/journal';
+import type { Attempt, Journal } from '../../core/journal';
 import { lockTimeout } from '../../core/request/defaults';
 import { duration, HOUR, SECOND } from '../../core/time';
 import { defineStep, type StepHandler } from '../handler';
@@ -15,7 +15,7 @@ import { defineWork, done } from '../work-step';
 const PATIENCE_AFTER_PAUSE_MS = HOUR;
 
 /** What a capability finds in the journal that it must follow to its end before anything is planned. */
-export type EarlierWorkFinder = (journal: Journal, subject: Subject, now: number) => Work;
+export type EarlierWorkFinder = (journal: Journal, subject: Subject, now: number, attempt: Attempt) => Work;
 
 type LockTaken = Pick<Locked, 'heldLocks' | 'pauses' | 'work' | 'plannedAt'>;
 
@@ -49,7 +49,7 @@ export const lockStep = (finders: readonly EarlierWorkFinder[]): StepHandler<Dis
 
     step.record({ pause: undefined });
     const journal = (await step.journal()).current;
-    const work: Work = Object.assign({}, ...finders.map((find) => find(journal, subject, step.now)));
+    const work: Work = Object.assign({}, ...finders.map((find) => find(journal, subject, step.now, step.attempt)));
     return { ...said, adds: { heldLocks: subject.lockIds, pauses: { ...pauses, queue }, work, plannedAt: step.now } };
   });
 

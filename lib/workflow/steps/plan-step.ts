@@ -10,23 +10,25 @@ import { openChanges } from '../../core/sent-changes';
 import { entryAfter } from '../../core/tasks/earlier-task';
 import { type Launch, type Ledger, ledgerKey } from '../../core/tasks/ledger';
 import { MISSING_TOLERANCE_MS } from '../../core/tasks/outcome';
+import { tellOfWindow } from '../announce-step';
 import { fleetEndingBeforePlan } from '../fleet-facts';
 import { defineLastStep, defineStep, type StepHandler } from '../handler';
 import { ledgerIdOf, mayLaunchTasks } from '../ledger-id';
+import { planningWithinOutage } from '../outage/end-step';
 import { decidePause } from '../pauses';
 import { draftPlan, type Planner } from '../planning/draft';
 import { dryRun } from '../planning/dry-run-facts';
 import { inspectEarlierTask } from '../planning/earlier-task-facts';
-import { dueItems, dueWork, stepsOf } from '../planning/plan';
+import { dueItems, dueWork, stepsOf, takingWriterDown } from '../planning/plan';
 import { findPausedRollout, queueBehind } from '../queue-facts';
 import { routine } from '../routine';
 import type { Discovered, Locked } from '../state';
-import type { Done, Step, StepEvent, Waiting } from '../step';
+import type { Done, Step, StepEvent, StepFunction, Waiting } from '../step';
 
 export const FIRST_PLAN_MAX_BYTES = 16 * 1024;
 
 export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, Partial<Locked>> {
-  return defineStep<Locked, Partial<Locked>>(async (step) => {
+  const plan: StepFunction<Locked, Partial<Locked>> = async (step) => {
     const { aws, now, attempt } = step;
     const runningTasks = await recordEarlierTasks(step);
     if (!Array.isArray(runningTasks)) return runningTasks;
@@ -74,13 +76,18 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     });
     step.record({ approval, pause: wait?.pause });
     if (wait && draft.strategy) await held.update({ pausedBy: attempt.execution });
+    if (wait?.work.window) await tellOfWindow(step, wait.work.window.opensAt);
     if (wait) return pause(step, wait.summary, { pauses, work: wait.work });
     await held.update(draft.journal);
     const summary = dueItems(draft.plan).find((item) => item.summary)?.summary ?? 'Nothing needs upgrading.';
-    const planned = { summary, adds: { pauses, work: dueWork(draft.plan), plannedAt: now } };
+    const planned = {
+      summary,
+      adds: { pauses, work: dueWork(draft.plan), takesWriterDown: takingWriterDown(draft.plan), plannedAt: now },
+    };
     // A later plan only repeats the checks, and the step after it says what happens next.
     return state.progress.plan ? routine(planned) : planned;
-  });
+  };
+  return defineStep<Locked, Partial<Locked>>((step) => planningWithinOutage(step, () => plan(step)));
 }
 
 /** Moves the outcomes of earlier rollouts' tasks into the ledger, and gives those that are still running. */
