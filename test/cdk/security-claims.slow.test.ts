@@ -101,6 +101,10 @@ const deleteDeployment = (BlueGreenDeploymentIdentifier, DeleteTarget) => [
   { BlueGreenDeploymentIdentifier, DeleteTarget },
 ];
 const runTask = (cluster, taskDefinition) => ['ecs:RunTask', { cluster, taskDefinition }];
+const failOver = (DBClusterIdentifier, TargetDBInstanceIdentifier) => [
+  'FailoverDBCluster',
+  { DBClusterIdentifier, TargetDBInstanceIdentifier },
+];
 const applyTo = (type, name) => ['ApplyPendingMaintenanceAction', { ResourceIdentifier: rdsArn(type, name) }];
 const createGroup = (DBParameterGroupName) => ['CreateDBParameterGroup', { DBParameterGroupName }];
 
@@ -134,6 +138,9 @@ test.each([
   ['reboot an unlisted database with green in its name', [on('RebootDBInstance', 'billing-green-energy')], []],
   ['apply a pending action to a listed database', [applyTo('db', 'app'), applyTo('cluster', 'app')], ['maintenance']],
   ['apply one to a database that its tags allow', [applyTo('db', 'tagged')], ['maintenance']],
+  ['fail a listed cluster over', [failOver('app', 'app')], ['maintenance']],
+  ['fail over to an unlisted instance', [failOver('app', 'billing')], []],
+  ['fail an unlisted cluster over', [failOver('billing', 'app')], []],
   ['apply one to an unlisted database', [applyTo('db', 'billing')], []],
   ["make green under another account's key", [createGreen('app')], ['blue-green']],
   ['make green of an unlisted database', [createGreen('billing')], []],

@@ -38,6 +38,8 @@ export function changes(stage) {
     if (action.endsWith('BlueGreenDeployment')) return [`${/^rds:([A-Z][a-z]+)/.exec(action)[1].toLowerCase()} green`];
     if (action.endsWith('ParameterGroup')) return [`${/^rds:([A-Z][a-z]+)/.exec(action)[1].toLowerCase()} group`];
     if (input.EngineVersion && action.startsWith('rds:Modify')) return [`${nameIn(input)}@${input.EngineVersion}`];
+    if (input.DBInstanceClass && action === 'rds:ModifyDBInstance') return [`resize ${nameIn(input)}`];
+    if (action === 'rds:FailoverDBCluster') return [`fail over to ${input.TargetDBInstanceIdentifier}`];
     const verb = { Modify: 'attach', Create: 'snapshot', Reboot: 'reboot' }[
       /^rds:(Modify|Create|Reboot)/.exec(action)?.[1]
     ];

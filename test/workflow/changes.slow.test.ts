@@ -1,5 +1,6 @@
 // Every kind of change, against everything that can go wrong with its call.
 import { CHANGE_KINDS } from '../../lib/core/sent-changes';
+import { BIG, QUICK } from '../features/maintenance/estates';
 import { carrying, POSTGRES_GROUPS } from '../features/parameters/estates';
 import { AURORA, AURORA_MAJOR, INSTANCE, MAJOR, trialEstate, untilIdle } from '../features/trial/estates';
 import { blueGreenCase, IN_OPTION_GROUP } from '../support/blue-green';
@@ -25,6 +26,10 @@ const green = blueGreenCase(
   { losesDeletionProtection: true },
 );
 const oldGreen = blueGreenCase({ id: 'app', engine: 'mariadb', fields: IN_OPTION_GROUP });
+const resized = { estate: estateOf({ id: 'app' }, QUICK), request: { database: 'app', instanceClass: BIG } };
+const failedOver = { ...resized, estate: estateOf({ id: 'app', engine: 'aurora-mysql', members: 2 }, QUICK) };
+const pairOnGreen = blueGreenCase({ id: 'app', replicas: [{ id: 'read', group: 'own' }] }, {}, QUICK);
+const resizedGreen = { ...pairOnGreen, request: { ...pairOnGreen.request, instanceClass: BIG } };
 const trial = { estate: trialEstate(INSTANCE), request: MAJOR };
 const clone = { estate: trialEstate(AURORA), request: AURORA_MAJOR };
 const patch = {
@@ -45,6 +50,8 @@ const KINDS = {
   upgrade: [minor, 'rds:ModifyDBInstance', 'UpgradeFailed', { isFirst: true }],
   'attach-group': [major, 'rds:ModifyDBInstance', 'UpgradeFailed', { has: 'DBParameterGroupName' }],
   reboot: [major, 'rds:RebootDBInstance', 'UpgradeFailed'],
+  resize: [resized, 'rds:ModifyDBInstance', 'UpgradeFailed', { isFirst: true }],
+  failover: [failedOver, 'rds:FailoverDBCluster', 'UpgradeFailed', { busy: 'InvalidDBClusterStateFault' }],
   patch: [patch, 'rds:ApplyPendingMaintenanceAction', 'UpgradeFailed', { isFirst: true }],
   snapshot: [major, 'rds:CreateDBSnapshot', 'SnapshotFailed', { isFirst: true }],
   'create-group': [newGroup, 'rds:CreateDBParameterGroup', 'ParameterGroupFailed', { isFirst: true }],
@@ -58,6 +65,7 @@ const KINDS = {
   'create-green': [green, 'rds:CreateBlueGreenDeployment', 'BlueGreenFailed', { isFirst: true }],
   'upgrade-green': [oldGreen, 'rds:ModifyDBInstance', 'BlueGreenFailed', { has: 'EngineVersion' }],
   'attach-group-green': [green, 'rds:ModifyDBInstance', 'BlueGreenFailed', { has: 'DBParameterGroupName' }],
+  'resize-green': [resizedGreen, 'rds:ModifyDBInstance', 'BlueGreenFailed', { has: 'DBInstanceClass' }],
   'reboot-green': [green, 'rds:RebootDBInstance', 'BlueGreenFailed'],
   switchover: [
     green,

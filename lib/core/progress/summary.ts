@@ -76,7 +76,7 @@ function summarize({
   bake,
   database = '',
 }: Progress): string {
-  if (trial) return summarizeTrial(trial, database, tasks);
+  if (trial) return summarizeTrial(trial, database, tasks, maintenance);
   const upgraded = databases.filter(({ status }) => status === 'upgraded');
   const own = upgraded.filter(({ isAdopted }) => !isAdopted);
   const adopted = upgraded.filter(({ isAdopted }) => isAdopted);

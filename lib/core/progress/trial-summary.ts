@@ -1,3 +1,4 @@
+import type { MaintenanceResult } from '../maintenance';
 import type { TaskResult } from '../result';
 import { formatList, pluralize } from '../text';
 import { duration, SECOND } from '../time';
@@ -14,7 +15,12 @@ function timed({ name, startedAt, finishedAt }: TaskResult): string {
   return startedAt && finishedAt ? `${name} in ${duration(Date.parse(finishedAt) - Date.parse(startedAt))}` : name;
 }
 
-export function summarizeTrial(trial: TrialResult, database: string, tasks: readonly TaskResult[]): string {
+export function summarizeTrial(
+  trial: TrialResult,
+  database: string,
+  tasks: readonly TaskResult[],
+  maintenance: readonly MaintenanceResult[] = [],
+): string {
   const upgrades = trial.upgrades.map(({ to, seconds }) => `to ${to} in ${duration(seconds * SECOND)}`);
   const ran = tasks.filter(({ status }) => status === 'succeeded').map(timed);
   const leftOut = tasks.filter(({ status }) => status === 'skipped').map(({ name }) => name);
@@ -26,6 +32,9 @@ export function summarizeTrial(trial: TrialResult, database: string, tasks: read
         ]
       : []),
     ...(upgrades.length > 0 ? [`Upgraded it ${formatList(upgrades)}.`] : []),
+    ...maintenance.flatMap(({ status, to, startedAt, finishedAt = startedAt }) =>
+      status === 'done' ? `Resized it to ${to} in ${duration(Date.parse(finishedAt) - Date.parse(startedAt))}.` : [],
+    ),
     ...(ran.length > 0 ? [`Ran ${formatList(ran, 5)}.`] : []),
     ...(leftOut.length > 0 ? [`Left out: ${formatList(leftOut, 5)}.`] : []),
     describeCopysFate(trial),

@@ -14,8 +14,11 @@ const namesOf = (members: readonly Member[]): string => formatList(members.map((
 const databasesOf = ({ tree }: Member): Database[] => [...tree.databases.values()];
 
 /** A global cluster's own version can lag behind its clusters'. */
-export const isBehind = (member: Targeted): boolean =>
+const needsUpgrade = (member: Targeted): boolean =>
+  member.ring.upgrade.targetVersion !== undefined &&
   databasesOf(member).some(({ kind, version }) => kind !== 'global' && isBelow(version, member.to));
+
+export const isBehind = (member: Targeted): boolean => member.needsMaintenance === true || needsUpgrade(member);
 
 function isMajor({ tree, to }: Targeted): boolean {
   const { engine, version } = primaryOf(tree);
@@ -85,7 +88,7 @@ export function* fleetWarnings(rings: readonly Ring[], members: readonly Targete
   for (const ring of rings) {
     const own = members.filter((member) => member.ring === ring);
     const behind = own.filter(isBehind);
-    const later = ring.index > 0 ? behind : [];
+    const later = ring.index > 0 ? behind.filter(needsUpgrade) : [];
     for (const version of new Set(later.map(versionOf))) {
       if (tried.has(version)) continue;
       const first = later.filter((member) => versionOf(member) === version);

@@ -12,6 +12,7 @@ import { beforeStart, type Warning } from '../../core/warnings';
 import { findAlarms } from './alarm-facts';
 import { fleetFindings, fleetWarnings, isBehind } from './checks';
 import { chooseTrees, type Listing, type Member, selectedBy } from './choose';
+import { unknownInClassMaps, withMaintenanceDue } from './maintenance-facts';
 import type { Reach } from './reach-facts';
 import type { Ring } from './rings';
 import { type CatalogOf, regionsOfMembers, resolveVersions, type Targeted } from './versions';
@@ -96,9 +97,11 @@ export async function chooseMembers(
   const resolved = resolveVersions(chosen.members, await describeCatalogs(reach, chosen.members), kept);
   return {
     ...resolved,
+    members: await withMaintenanceDue(reach, resolved.members),
     findings: [
       ...chosen.findings,
       ...fleetFindings(rings, chosen.members, resolved.members, settings),
+      ...unknownInClassMaps(resolved.members),
       ...resolved.findings,
     ],
     warnings: [...chosen.warnings, ...resolved.warnings],

@@ -20,7 +20,11 @@ export const FLEET: FunctionSpec<typeof steps> = {
   },
   reads: () => [
     DESCRIBE_DATABASES,
-    anywhere('rds:DescribeDBEngineVersions', 'rds:DescribeDBMajorEngineVersions'),
+    anywhere(
+      'rds:DescribeDBEngineVersions',
+      'rds:DescribeDBMajorEngineVersions',
+      'rds:DescribePendingMaintenanceActions',
+    ),
     WATCH_ALARMS,
   ],
   configure(handler, { stateMachine, topic }) {

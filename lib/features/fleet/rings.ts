@@ -89,5 +89,5 @@ export function treeRequestOf(
   { arn, region, to }: Pick<TreeRecord, 'arn' | 'region' | 'to'>,
   fleetExecution?: string,
 ): RolloutRequest {
-  return { ...upgrade, database: arn, region, targetVersion: to, fleetExecution };
+  return { ...upgrade, database: arn, region, targetVersion: upgrade.targetVersion && to, fleetExecution };
 }

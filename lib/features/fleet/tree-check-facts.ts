@@ -19,6 +19,7 @@ import { firstOutageIn, roomFor, windowOf } from '../../workflow/window-rules';
 import { isBehind } from './checks';
 import { keptVersions } from './choice-facts';
 import { chooseMembers } from './facts';
+import { withOwnClasses } from './maintenance-facts';
 import { reachFrom } from './reach-facts';
 import { emptyFleetJournal } from './records';
 import { lockIdOf, treeRequestOf } from './rings';
@@ -86,7 +87,7 @@ async function planTree(member: Targeted, context: CheckContext, reach: (place: 
     return {};
   };
   try {
-    const request = treeRequestOf(ring, { arn, region: primaryOf(tree).region, to });
+    const request = withOwnClasses(treeRequestOf(ring, { arn, region: primaryOf(tree).region, to }), tree);
     const requested = firstState(request, context.state.settings, context.home);
     const state = { ...requested, subject: { named: { key, resourceId }, lockIds: [treeId] } };
     const { progress, findings } = await dryRun(

@@ -10,6 +10,8 @@ import type { Member } from './choose';
 /** A member, and the exact version that its root is to end on. */
 export interface Targeted extends Member {
   to: string;
+  /** Its ring's `instanceClass` or `applyPending` has something to do in it. */
+  needsMaintenance?: boolean;
 }
 
 export interface ResolvedVersions {
@@ -33,7 +35,8 @@ const versionOf = ({ tree }: Member): string => primaryOf(tree).version;
 /** Members with the same key must get the same version. Undefined where the request leaves nothing open. */
 function choiceKeyOf({ ring, tree }: Member): string | undefined {
   const { engine, version } = primaryOf(tree);
-  const wanted = ring.upgrade.targetVersion ?? '';
+  const wanted = ring.upgrade.targetVersion;
+  if (wanted === undefined) return undefined;
   const isLatest = wanted === 'latest-minor';
   if (!isLatest && (!isBareMajor(engine, wanted) || isSameMajor(engine, wanted, version))) return undefined;
   return [engine, isLatest ? majorOf(engine, version) : wanted, editionOf(version)].filter(Boolean).join(' ');
@@ -102,6 +105,10 @@ export function resolveVersions(
 
   for (const member of members) {
     const from = versionOf(member);
+    if (member.ring.upgrade.targetVersion === undefined) {
+      result.members.push({ ...member, to: from });
+      continue;
+    }
     const wanted = wantedBy(member);
     const resolution = resolveFor(member, ownCatalog(member), wanted);
     if ('finding' in resolution) {

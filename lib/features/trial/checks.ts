@@ -40,15 +40,21 @@ export function* copyFindings(tree: Tree, spec: CopySpec, allowLists: AllowLists
 }
 
 /** A request that has no upgrade and no task for the copy would pass without having tried anything. */
-export function* emptyTrialFindings({ targetVersion, tasks = [] }: RolloutRequest): Generator<Finding> {
+export function* emptyTrialFindings({
+  targetVersion,
+  instanceClass,
+  applyPending,
+  tasks = [],
+}: RolloutRequest): Generator<Finding> {
   if (
     targetVersion ||
+    instanceClass ||
     tasks.some((task) => task.hostVariable && task.when !== 'before-upgrade' && !isAroundOutage(task))
   )
     return;
   yield {
-    problem: 'The trial would try nothing: it has no targetVersion, and no task with a hostVariable that would run.',
-    fix: 'Set targetVersion, or give a task a hostVariable.',
+    problem: `The trial would try nothing: it has no targetVersion, and no task with a hostVariable that would run.${applyPending?.length ? ' A new copy has nothing pending, so applyPending cannot be tried.' : ''}`,
+    fix: 'Set targetVersion or instanceClass, or give a task a hostVariable.',
   };
 }
 
@@ -76,6 +82,7 @@ export function* trialWarnings(
     );
   if (request.strategy === 'blue-green')
     yield 'The copy is upgraded in place, so the trial says nothing of replication to green, or of the switchover.';
+  if (request.applyPending?.length) yield 'A new copy has nothing pending, so the trial says nothing of applyPending.';
   const ignored = (['approval', 'window'] as const).filter((field) => request[field]);
   if (ignored.length > 0)
     yield beforeStart(`A trial disturbs nobody, so it does not wait for the request's ${formatList(ignored)}.`);

@@ -16,6 +16,8 @@ export interface CopyWork {
   spec: CopySpec;
   /** Every endpoint of production, which no task of the trial may be given. */
   productionEndpoints: string[];
+  /** The new class of production's writer, which the copy tries in its place. */
+  instanceClass?: string;
 }
 
 export type TrialOptions = Exclude<RolloutRequest['trial'], boolean | undefined>;

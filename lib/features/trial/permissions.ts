@@ -41,6 +41,7 @@ export const TRIAL: FunctionSpec<typeof steps> = {
     useKeysThroughRds(scope),
   ],
   addsTo: {
+    maintenance: (scope) => [{ actions: ['rds:ModifyDBInstance', 'rds:ModifyDBCluster'], resources: copies(scope) }],
     'in-place': (scope) => [
       {
         actions: [

@@ -32,6 +32,16 @@ export function draftTrial(real: Draft, tree: Tree, work: CopyWork, { request, s
   };
   const findings = [...real.findings, ...copyFindings(tree, spec, settings), ...emptyTrialFindings(request)];
   const upgrades = upgradesOfCopy(real, tree);
+  const { key, writer = key } = primaryOf(tree);
+  const newClasses = real.upgrade?.upgradePath.newClasses;
+  const newClass = newClasses?.get(key) ?? newClasses?.get(writer);
+  if (newClass)
+    upgrades.splice(Math.min(newClass.stepsBefore, upgrades.length), 0, {
+      action: 'resize',
+      name: 'the copy',
+      from: newClass.from,
+      to: newClass.to,
+    });
   if (upgrades.length === 0 && !tasks.some(({ status }) => status === 'waiting'))
     return { tree, progress, findings, warnings: real.warnings };
 
@@ -55,6 +65,6 @@ export function draftTrial(real: Draft, tree: Tree, work: CopyWork, { request, s
       ...trialWarnings(tree, spec, request, checks.length > 0 && (request.scripts?.includes('precheck') ?? true)),
       ...real.warnings.flatMap(inRealRun),
     ],
-    plan: [...checks, { name: 'copy', steps, work }],
+    plan: [...checks, { name: 'copy', steps, work: { ...work, instanceClass: newClass?.to } }],
   };
 }

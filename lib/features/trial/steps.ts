@@ -122,7 +122,7 @@ async function restoreFailed(
 /** From here on the state names only the copy: its lock, its journal and its ledger, and no other database is allowed. */
 function pointAtCopy(
   step: Step<Planned>,
-  { spec, productionEndpoints }: CopyWork,
+  { spec, productionEndpoints, instanceClass }: CopyWork,
   { copy, host }: { copy: Database; host: string },
   waitedMs: number,
 ): Done<Partial<Planned>> {
@@ -130,7 +130,7 @@ function pointAtCopy(
   const { id, version } = spec.original;
   const restoredVersion = copy.version === version ? undefined : copy.version;
   record(step, spec, true, { restoreSeconds: Math.round(waitedMs / SECOND), endpoint: host, restoredVersion });
-  if (restoredVersion && !hasAnythingToTry(restoredVersion, step.progress, request)) {
+  if (restoredVersion && !instanceClass && !hasAnythingToTry(restoredVersion, step.progress, request)) {
     throw new RolloutError(
       'RestoreFailed',
       `RDS brought the copy up on ${restoredVersion}, and not on ${version}, which ${id} runs. So the upgrade from ${version} cannot be tried on a copy, and nothing else was left to try. Upgrade without a trial, or try a later targetVersion or a task.`,
@@ -141,7 +141,7 @@ function pointAtCopy(
     summary: `The copy ${copy.id} is ready.`,
     adds: {
       work: {},
-      request: { ...requestOnCopy(request), database: copy.id },
+      request: { ...requestOnCopy(request), database: copy.id, instanceClass, applyPending: undefined },
       settings: { ...settings, databases: [`${copy.id}*`], databaseTags: undefined },
       subject: {
         named: { key: copy.key, resourceId: copy.resourceId },

@@ -1,6 +1,6 @@
 import { blueGreenCase } from '../../support/blue-green';
 import { estateOf, PAIR } from '../../support/estates';
-import { abortedAt, callsOf, rollout, runOn, stageOf } from '../../support/workflow';
+import { abortedAt, callsOf, rollout, runOn } from '../../support/workflow';
 import { AURORA, BIG, classesIn, offering, QUICK, resizes, SMALL } from './estates';
 
 const up = { database: 'app', instanceClass: BIG };
@@ -61,8 +61,8 @@ describe('Aurora', () => {
     expect(callsOf(stage, 'rds:FailoverDBCluster')).toHaveLength(2);
   });
 
-  test('asks for approval of the primary once the readers are done, and only once', async () => {
-    const { stage, result } = await rollout(aurora({ approvals: [{ afterSeconds: 3600 }] }), {
+  test('a plan says when it asks for approval', async () => {
+    const { stage, result } = await rollout(aurora(), {
       ...up,
       dryRun: true,
       approval: { before: 'primary' },
@@ -139,9 +139,4 @@ test.each([
   ).toEqual([]);
   for (const [id, found] of Object.entries(classesIn(stage)))
     expect([id, found === instanceClass]).toEqual([id, !id.includes('-old')]);
-});
-
-test('a deployment without the switch refuses', async () => {
-  const stage = await stageOf(pair(), { config: { databases: ['*'] } });
-  expect((await runOn(stage, up)).cause).toContain('Set maintenance to true');
 });

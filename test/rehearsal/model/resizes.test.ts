@@ -28,6 +28,14 @@ describe('a change of class', () => {
     ]);
   });
 
+  test('is refused while there is no capacity', async () => {
+    const aws = await start(estateOf({ id: 'app' }, { databases: { app: { noCapacitySeconds: 100 } } }));
+    expect(await aws.refusal(() => resize(aws, 'app'))).toMatch(/^InsufficientDBInstanceCapacity/);
+    aws.at(100);
+    await resize(aws, 'app');
+    expect(seenAt(aws, 540)).toEqual(['available', true, undefined]);
+  });
+
   test.each([
     ['zone', { AvailabilityZones: [{ Name: 'us-east-2b' }] }],
     ['storage', { StorageType: 'io1' }],

@@ -14,6 +14,7 @@ export const isUpgrade = ({ action, input }) => action.startsWith('rds:Modify') 
 export const movesProductionToNewVersion = (call) =>
   isSwitchover(call) || (isUpgrade(call) && isProduction(nameIn(call.input)));
 export const takesProductionDown = (call) =>
+  (call.action === 'rds:ModifyDBInstance' && call.input.DBInstanceClass && isProduction(nameIn(call.input))) ||
   movesProductionToNewVersion(call) ||
   (/^rds:(Reboot|Apply|Failover)/.test(call.action) && isProduction(nameIn(call.input)));
 

@@ -36,7 +36,7 @@ function preferredReader({ members, writer }: Cluster): Instance | undefined {
 }
 
 export function startFailover({ world }: Rds, cluster: Cluster, target: Instance): void {
-  const { failoverSeconds, failoverFails } = { failoverSeconds: 30, failoverFails: false, ...cluster.behaviour };
+  const { failoverSeconds, failoverFails } = cluster.behaviour;
   const activity = world.begin('failover', cluster, `${cluster.writer?.name} -> ${target.name}`);
   const promote = (writer: Instance | undefined): void => {
     for (const entry of cluster.data.DBClusterMembers ?? []) entry.IsClusterWriter = entry === writer?.membership;

@@ -11,7 +11,7 @@ const classOf = ({ data }: Instance | Cluster): string | undefined =>
   'DBClusterInstanceClass' in data ? data.DBClusterInstanceClass : (data as Instance['data']).DBInstanceClass;
 
 const isShortOfCapacity = ({ world }: Rds, { behaviour }: Database): boolean =>
-  world.elapsedSeconds < { noCapacitySeconds: 0, ...behaviour }.noCapacitySeconds;
+  world.elapsedSeconds < behaviour.noCapacitySeconds;
 
 const noCapacityFor = (instanceClass: string, { region }: Database): string =>
   `Cannot modify the instance class because there are no instances of the requested class ${instanceClass} available in the current instance's availability zone in ${region}. Please try your request again at a later time.`;
@@ -56,7 +56,7 @@ export function startResize(
   restart: (instance: Instance) => void,
 ): void {
   const { world } = rds;
-  const { startLagSeconds, resizeSeconds, showsPending } = { resizeSeconds: 420, ...database.behaviour };
+  const { startLagSeconds, resizeSeconds, showsPending } = database.behaviour;
   const instances = database.parts.filter((part) => part instanceof Instance);
   const activity = world.begin('resize', database, `${classOf(database)} -> ${to}`);
   const withdraw = (): void => {
