@@ -42,7 +42,7 @@ interface FleetOutcome {
 const inOrder = (root: Node): Node[] => [...(root.replicas ?? []), root];
 
 /** Three rings over two regions. Every fifth tree has a replica, and an upgrade takes 6 to 20 minutes. */
-function fleetOf(trees: number): Fleet {
+export function fleetOf(trees: number): Fleet {
   const random = seededRandom(trees);
   const rings = Object.entries(SHARES).map(([name, share]) => ({
     name,
@@ -80,18 +80,20 @@ function leastSeconds({ rings, atOnce, seconds }: Fleet): number {
   return ringSeconds.reduce((sum, one) => sum + one) + (rings.length - 1) * BAKE_MINUTES * 60;
 }
 
-async function runFleetWorkflow({ rings, atOnce, estate, seconds }: Fleet): Promise<FleetOutcome> {
+export function ringsOf({ rings, atOnce }: Fleet): { name: string; bakeMinutes?: number }[] {
   const gates = { bakeMinutes: BAKE_MINUTES, alarms: ['errors'] };
-  const request = {
-    targetVersion: 'latest-minor',
-    rings: rings.map(({ name }) => ({
-      name,
-      tags: { env: name },
-      regions: REGIONS,
-      atOnce,
-      ...(name !== 'prod' && gates),
-    })),
-  };
+  return rings.map(({ name }) => ({
+    name,
+    tags: { env: name },
+    regions: REGIONS,
+    atOnce,
+    ...(name !== 'prod' && gates),
+  }));
+}
+
+async function runFleetWorkflow(fleet: Fleet): Promise<FleetOutcome> {
+  const { estate, seconds } = fleet;
+  const request = { targetVersion: 'latest-minor', rings: ringsOf(fleet) };
   const { stage, execution, dollars } = await rehearseOnce(estate, request);
   const activity = stage.model.activity();
   const [violation] = ringViolations(activity, request.rings);

@@ -7,6 +7,7 @@ import { readJsonFile } from '../lib/files/json-file';
 import { limit, terraformByTarget } from './calculated';
 import { DOWNTIME_COLUMNS, downtimeRows } from './downtime';
 import { FLEET_COLUMNS, fleetRows } from './fleet';
+import { FLEET_PLAN_COLUMNS, fleetPlanRow } from './fleet-plan';
 import type { Outcome } from './outcome';
 import { measureCli, measureEstate, planningMegabytes, slowestHandlerLoad } from './processes';
 import { runWaiterScript } from './waiter-script';
@@ -143,6 +144,10 @@ const TABLES: Record<string, () => Promise<void>> = {
   methods: () => compareMethods().then(printSingleFigures),
   downtime: compareDowntime,
   fleets: () => compareFleets([10, 100, 1000]),
+  'fleet-plan': async () => {
+    printHeader(...FLEET_PLAN_COLUMNS);
+    printRow(...(await fleetPlanRow(1000)));
+  },
 };
 
 // `npm run bench -- downtime` prints only the tables named.

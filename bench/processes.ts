@@ -15,18 +15,23 @@ export interface Usage {
 }
 
 const RUNS = 5;
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const REPORT_USAGE =
+  'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
 const CLI = distFile('cli', 'rds-rollout.mjs');
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? 0;
 
-async function runNode(args: string[], env: Record<string, string> = {}): Promise<Usage & { stdout: string }> {
+type Run = Usage & { stdout: string; cpuSeconds: number };
+
+async function runNode(args: string[], env: Record<string, string> = {}): Promise<Run> {
   const start = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, ['--import', REPORT_MEMORY, ...args], {
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, ['--import', REPORT_USAGE, ...args], {
     // Extra certificates slow the start of every Node program, and would be a third of the time of `--help`.
     env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...env },
   });
-  return { stdout, ms: performance.now() - start, megabytes: Number(stderr.trim().split('\n').at(-1)) / 1024 };
+  const usage = JSON.parse(stderr.trim().split('\n').at(-1) ?? '') as NodeJS.ResourceUsage;
+  const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
+  return { stdout, ms: performance.now() - start, megabytes: usage.maxRSS / 1024, cpuSeconds };
 }
 
 async function medianOf(measure: () => Promise<Usage>): Promise<Usage> {
@@ -34,6 +39,8 @@ async function medianOf(measure: () => Promise<Usage>): Promise<Usage> {
   while (runs.length < RUNS) runs.push(await measure());
   return { ms: median(runs.map(({ ms }) => ms)), megabytes: median(runs.map(({ megabytes }) => megabytes)) };
 }
+
+export const runCli = (args: string[], env: Record<string, string>): Promise<Run> => runNode([CLI, ...args], env);
 
 export const measureCli = (...args: string[]): Promise<Usage> => medianOf(() => runNode([CLI, ...args]));
 

@@ -125,3 +125,25 @@ test('what capture records gives the same inventory, and has the tags and alarms
   expect(captured.DBInstances[0].TagList).toEqual([{ Key: 'env', Value: 'dev' }]);
   expect(captured.MetricAlarms).toEqual([{ ...ESTATE.MetricAlarms[0], AlarmName: 'errors' }]);
 });
+
+test('tags choose rows and split the totals, and a replica without one counts with its root', async () => {
+  const team = (Value) => ({ TagList: [{ Key: 'team', Value }] });
+  const estate = {
+    ...ESTATE,
+    ...databases(
+      { id: 'pay', version: '13.20', fields: team('pay'), replicas: [{ id: 'pay-read' }] },
+      { id: 'shop', version: '17.11', fields: team('shop') },
+      { id: 'stray', version: '13.20' },
+    ),
+  };
+  const { groups, total } = JSON.parse((await offline(estate, '--group-by', 'team', '--json')).stdout);
+  expect(groups.map(({ value, databases: count }) => `${value} ${count}`)).toEqual(['pay 2', 'shop 1', 'null 1']);
+  expect(groups[0].extendedSupportMonthlyUsd + groups[2].extendedSupportMonthlyUsd).toBe(
+    total.extendedSupportMonthlyUsd,
+  );
+
+  const { stdout } = await offline(estate, '--tag', 'team=pay', '--group-by', 'team');
+  expect(stdout).toMatch(/^pay .*2029-02-28 +team=pay\n.*pay-read.*\n\n/m);
+  expect(stdout).toMatch(/^pay +2 +2 /m);
+  expect((await offline(estate, '--tag', 'team=py')).stderr).toContain('No database has team=py');
+});

@@ -37,11 +37,11 @@ function asVariables(value) {
   if (typeof value !== 'object') return value;
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, item]) => {
-      if (item.weekly)
-        return [
-          ['window', item.weekly],
-          ['window_time_zone', item.timeZone],
-        ];
+      if (key === 'window' && typeof item === 'object')
+        return Object.entries(item).map(([part, given]) => [
+          part === 'weekly' ? key : `window_${snakeCase(part)}`,
+          given,
+        ]);
       return [[snakeCase(key), MAPS.includes(key) ? item : asVariables(item)]];
     }),
   );
@@ -71,7 +71,14 @@ const forEachTree = {
   alarms: ['errors'],
   alarmTimeoutMinutes: 5,
   bakeMinutes: 15,
-  window: { weekly: 'sun:02:00-sun:05:00', timeZone: 'Europe/Berlin' },
+  window: {
+    weekly: ['sun:02:00-sun:05:00', 'wed:02:00-wed:03:00'],
+    timeZone: 'Europe/Berlin',
+    from: '2026-03-01T00:00Z',
+    until: '2026-06-01T00:00:00+02:00',
+    except: [{ from: '2026-04-01T00:00Z', until: '2026-04-08T00:00Z' }],
+  },
+  greenLeadHours: 6,
   roleArn: 'arn:aws:iam::444455556666:role/rollout',
 };
 const EXAMPLES = [
@@ -107,13 +114,22 @@ const EXAMPLES = [
   },
   { database: 'app', rollBack: true, accept: ['lose-writes'] },
   { database: 'app', targetVersion: '17', trial: true },
+  { database: 'app', targetVersion: '17', window: { timeZone: 'UTC', until: '2026-06-01T00:00Z' } },
   { database: 'app', targetVersion: '17', trial: { securityGroups: ECS.securityGroups, keepHours: 2 } },
   {
     targetVersion: '16',
     rings: [
       { name: 'dev', tags: { cost_Center: 'dev' }, window: 'maintenance', approval: {}, replicasAtOnce: 'all' },
       { name: 'prod', databases: ['prod-*'], regions: [REGION], atOnce: 2, maxFailures: 1, ...forEachTree },
-      { name: 'last', databases: ['x'], bakeMinutes: 60, alarms: ['errors'], approval: { timeoutMinutes: 5 } },
+      {
+        name: 'last',
+        databases: ['x*'],
+        exclude: ['x-old'],
+        engines: ['postgres'],
+        bakeMinutes: 60,
+        alarms: ['errors'],
+        approval: { timeoutMinutes: 5 },
+      },
     ],
   },
 ];

@@ -27,6 +27,8 @@ export interface InventoryOptions {
   vcpuPrice?: number;
   acuPrice?: number;
   failWithin?: number;
+  tag?: string[];
+  groupBy?: string;
   format?: 'table' | 'markdown' | 'csv';
   json?: boolean;
 }
@@ -39,8 +41,15 @@ interface Reading {
 
 export async function inventory(options: InventoryOptions): Promise<ExitCode> {
   const { vcpuPrice = LIST_PRICES.vcpuHour, acuPrice = LIST_PRICES.acuHour, failWithin: days, format, json } = options;
+  const tags = options.tag?.map(tagFrom);
   const reading = options.estate ? await readEstateFiles(options.estate, days !== undefined) : await readAws(options);
-  const found = inventoryOf(reading, { vcpuHour: vcpuPrice, acuHour: acuPrice }, reading.now);
+  const found = inventoryOf(reading, { vcpuHour: vcpuPrice, acuHour: acuPrice }, reading.now, {
+    tags,
+    groupBy: options.groupBy,
+  });
+  // A misspelt tag would otherwise pass --fail-within for good.
+  if (tags && found.databases.length === 0 && found.unreadable.length === 0)
+    throw new UsageError(`No database has ${formatList(options.tag ?? [])}. Leave out --tag to see each one's tags.`);
 
   if (json) printJson(found);
   else if (format === 'csv') write(inventoryAsCsv(found));
@@ -59,6 +68,12 @@ export async function inventory(options: InventoryOptions): Promise<ExitCode> {
   if (problems.length > 0) return EXIT.failed;
   const isIncomplete = found.unreadable.length > 0 || (days !== undefined && unseen.length > 0);
   return isIncomplete ? EXIT.unreachable : EXIT.ok;
+}
+
+function tagFrom(text: string): [string, string] {
+  const at = text.indexOf('=');
+  if (at < 1) throw new UsageError(`--tag is "${text}". Give KEY=VALUE, such as env=prod.`);
+  return [text.slice(0, at), text.slice(at + 1)];
 }
 
 function problemsWithin(rows: readonly InventoryRow[], days: number): string[] {

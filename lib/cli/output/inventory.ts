@@ -17,6 +17,8 @@ const HEADINGS = [
   'Newest major',
   'Standard support',
   'Extended Support a month',
+  'Extended Support ends',
+  'Tags',
 ];
 
 const CSV_COLUMNS: (keyof InventoryRow | keyof PendingRow)[] = [
@@ -42,6 +44,7 @@ const CSV_COLUMNS: (keyof InventoryRow | keyof PendingRow)[] = [
   'forcedApplyDate',
   'awaitingReboot',
   'certificateExpires',
+  'tags',
 ];
 
 const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD', maximumFractionDigits: 0 });
@@ -64,6 +67,16 @@ function describeCost(row: InventoryRow): string {
   return laterMax > 0 ? `${rangeOf(laterMin, laterMax)} then` : '';
 }
 
+const inOneLine = (cell: string): string => sanitize(cell).replaceAll('\n', ' ');
+
+/** AWS's own tags, such as those of CloudFormation, are long and are only in the JSON. */
+const describeTags = ({ tags }: InventoryRow): string =>
+  Object.entries(tags)
+    .filter(([key]) => !key.startsWith('aws:'))
+    .map(([key, value]) => `${key}=${value}`)
+    .sort()
+    .join(', ');
+
 function cellsOf(row: InventoryRow): string[] {
   return [
     `${row.depth > 0 ? `${'  '.repeat(row.depth - 1)}└ ` : ''}${row.id}`,
@@ -75,7 +88,21 @@ function cellsOf(row: InventoryRow): string[] {
     row.latestMajor ?? '',
     describeSupport(row),
     describeCost(row),
-  ].map((cell) => sanitize(cell).replaceAll('\n', ' '));
+    row.isExtendedSupportDisabled ? '' : (row.extendedSupportEnds ?? ''),
+    describeTags(row),
+  ].map(inOneLine);
+}
+
+/** A heading, and a row for each value of the tag. Empty without `--group-by`. */
+function groupCells({ groups = [] }: Inventory): string[][] {
+  const rows = groups.map((group) => [
+    group.value === null ? '(no such tag)' : group.value || '(empty)',
+    ...[group.databases, group.pastStandardSupport, group.behindOnMinor].map(String),
+    rangeOf(group.extendedSupportMonthlyUsd, group.extendedSupportMaxMonthlyUsd),
+    rangeOf(group.laterMonthlyUsd, group.laterMaxMonthlyUsd),
+  ]);
+  const headings = ['Databases', 'Past standard support', 'With a newer minor', 'A month now', 'A month later'];
+  return groups[0] ? [[groups[0].tag, ...headings], ...rows].map((cells) => cells.map(inOneLine)) : [];
 }
 
 function totalsOf({ total, prices, databases }: Inventory): string[] {
@@ -97,12 +124,14 @@ export const describeUnreadable = ({ unreadable }: Inventory): string[] =>
 export function inventoryAsTable(inventory: Inventory, days?: number): Line[] {
   const { databases } = inventory;
   const [heading = '', ...rows] = columns([HEADINGS, ...databases.map(cellsOf)], '');
+  const [groupHeading, ...groups] = columns(groupCells(inventory), '');
   const isPast = (index: number): boolean => (databases[index]?.daysOfStandardSupport ?? 0) < 0;
   const table = [styled('bold', heading), ...rows.map((row, index) => (isPast(index) ? styled('red', row) : row)), ''];
   const [pendingHeading = '', ...pending] = columns([PENDING_HEADINGS, ...pendingCells(databases, days)], '');
   return [
     ...(rows.length > 0 ? table : []),
     ...(pending.length > 0 ? [styled('bold', pendingHeading), ...pending, ''] : []),
+    ...(groupHeading ? [styled('bold', groupHeading), ...groups, ''] : []),
     ...totalsOf(inventory),
     ...describeUnreadable(inventory).map((line) => styled('yellow', line)),
   ];
@@ -110,18 +139,20 @@ export function inventoryAsTable(inventory: Inventory, days?: number): Line[] {
 
 export function inventoryAsMarkdown(inventory: Inventory, days?: number): Line[] {
   const pending = pendingCells(inventory.databases, days);
+  const [groupHeadings, ...groups] = groupCells(inventory);
   return [
     `### RDS inventory, ${inventory.today}`,
     '',
     ...markdownTable(HEADINGS, inventory.databases.map(cellsOf)),
     '',
     ...(pending.length > 0 ? [...markdownTable(PENDING_HEADINGS, pending), ''] : []),
+    ...(groupHeadings ? [...markdownTable(groupHeadings, groups), ''] : []),
     ...[...totalsOf(inventory), ...describeUnreadable(inventory)].map((line) => `- ${escapeMarkdown(line)}`),
   ];
 }
 
 export function inventoryAsCsv({ databases }: Inventory): string {
-  const rows = databases.map((row) => ({ ...row, ...flatPendingFields(row) }));
+  const rows = databases.map((row) => ({ ...row, ...flatPendingFields(row), tags: describeTags(row) }));
   return stringify(rows, {
     header: true,
     columns: CSV_COLUMNS,

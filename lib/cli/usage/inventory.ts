@@ -19,6 +19,8 @@ export const inventory = command(
     'exit 1 if standard support ends, RDS forces maintenance or a certificate expires within this many days',
     numberFrom(0, 3650, { whole: true }),
   )
+  .option('--tag <key=value>', 'only databases with this tag (repeatable)', collect)
+  .option('--group-by <key>', 'add totals for each value of this tag', filled)
   .option('--vcpu-price <usd>', 'Extended Support for a vCPU-hour, in its first year', numberFrom(0, 100))
   .option('--acu-price <usd>', 'the same for an Aurora Serverless v2 ACU-hour', numberFrom(0, 100))
   .optionsGroup('Where to look:')

@@ -7,6 +7,7 @@ import { isSameMajor } from '../../core/databases/versions';
 import { newestChoices } from '../../core/plan/version-target';
 import { monthlyCostOf, type Prices, priceFactorAt, toCents } from './cost';
 import { type PendingFields, pendingFields } from './pending';
+import { hasWantedTags, type TagOptions, tagValue } from './tags';
 
 /** What was read of one account. */
 export interface AccountFacts {
@@ -40,6 +41,7 @@ export interface InventoryRow extends PendingFields {
   depth: number;
   engine: string;
   engineVersion: string;
+  tags: Record<string, string>;
   /** Its own version, when that is the newest. */
   latestMinor: string | null;
   /** The newest version of a later major that it can reach, in any number of upgrades. */
@@ -65,11 +67,18 @@ const COST_FIELDS = [
   'laterMaxMonthlyUsd',
 ] as const;
 
+export type Total = Record<
+  (typeof COST_FIELDS)[number] | 'databases' | 'behindOnMinor' | 'pastStandardSupport',
+  number
+>;
+
 export interface Inventory {
   today: string;
   prices: Prices;
   databases: InventoryRow[];
-  total: Record<(typeof COST_FIELDS)[number] | 'databases' | 'behindOnMinor' | 'pastStandardSupport', number>;
+  total: Total;
+  /** With `groupBy`. A null value stands for the databases without that tag. */
+  groups?: ({ tag: string; value: string | null } & Total)[];
   unreadable: Unreadable[];
 }
 
@@ -130,6 +139,7 @@ function treesOf(facts: AccountFacts, prices: Prices, now: number): InventoryRow
       const dates = supportOf(facts.supportDates.get(region) ?? [], engine, version);
       return {
         ...{ id, account: facts.account, region, kind, tree: named.id, depth, engine, engineVersion: version },
+        tags: { ...database.tags },
         ...latestVersions(database, facts.catalogs.get(region)?.get(engine)),
         isExtendedSupportDisabled: database.isExtendedSupportDisabled ?? false,
         ...supportFields(database, lookUp(databases, parts), dates, prices, now),
@@ -160,25 +170,40 @@ function byUrgency(a: InventoryRow[], b: InventoryRow[]): number {
   );
 }
 
+const totalOf = (rows: readonly InventoryRow[]): Total => ({
+  databases: rows.length,
+  behindOnMinor: rows.filter(isBehindOnMinor).length,
+  pastStandardSupport: endingWithin(rows, 0).length,
+  ...(Object.fromEntries(COST_FIELDS.map((field) => [field, sumOf(rows, field)])) as Record<
+    (typeof COST_FIELDS)[number],
+    number
+  >),
+});
+
+function groupsOf(rows: readonly { row: InventoryRow; root?: InventoryRow }[], tag: string): Inventory['groups'] {
+  const values = rows.map(({ row, root }) => tagValue(row, root, tag));
+  const inOrder = [...new Set(values)].sort((a, b) => (a === null ? 1 : b === null ? -1 : a.localeCompare(b, 'en')));
+  return inOrder.map((value) => ({
+    tag,
+    value,
+    ...totalOf(rows.filter((_, index) => values[index] === value).map(({ row }) => row)),
+  }));
+}
+
 export function inventoryOf(
   { accounts, unreadable }: { accounts: readonly AccountFacts[]; unreadable: Unreadable[] },
   prices: Prices,
   now: number,
+  options: TagOptions = {},
 ): Inventory {
-  const databases = accounts
+  const rows = accounts
     .flatMap((facts) => treesOf(facts, prices, now))
     .sort(byUrgency)
-    .flat();
-  const total = {
-    databases: databases.length,
-    behindOnMinor: databases.filter(isBehindOnMinor).length,
-    pastStandardSupport: endingWithin(databases, 0).length,
-    ...(Object.fromEntries(COST_FIELDS.map((field) => [field, sumOf(databases, field)])) as Record<
-      (typeof COST_FIELDS)[number],
-      number
-    >),
-  };
-  return { today: dateOf(now), prices, databases, total, unreadable };
+    .flatMap((tree) => tree.map((row) => ({ row, root: tree[0] })))
+    .filter(({ row, root }) => hasWantedTags(row, root, options));
+  const databases = rows.map(({ row }) => row);
+  const groups = options.groupBy === undefined ? undefined : groupsOf(rows, options.groupBy);
+  return { today: dateOf(now), prices, databases, total: totalOf(databases), groups, unreadable };
 }
 
 /** The rows that will be past standard support in that many days. */

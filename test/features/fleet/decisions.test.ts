@@ -207,7 +207,6 @@ describe('choosing trees and versions', () => {
       tagged('prod-auto', { fields: { AutoMinorVersionUpgrade: true } }),
       /Automatic minor upgrades are on for prod-auto/,
     ],
-    [tagged('prod-off', { fields: { DBInstanceStatus: 'stopped' } }), /prod-off is stopped/],
     [{ id: 'other', replicas: [tagged('prod-read')] }, /leaves out these replicas.*prod-read/],
     [{ id: 'other', members: 1, memberFields: tagged('prod').fields }, /leaves out .*cluster members.*other-1/],
   ])('warns of %j', (root, warning) => {

@@ -1,5 +1,6 @@
-// The request may take production down only in a weekly window.
-import { describeCall, takesProductionDown } from '../calls';
+// The request may take production down only in its window: weekly ranges, dates and freezes.
+import { NOW } from '../../../support/estates';
+import { describeCall, isSwitchover, takesProductionDown } from '../calls';
 import { later } from '../operator';
 
 const WEEK_SECONDS = 7 * 24 * 3600;
@@ -12,15 +13,46 @@ const WINDOWS = [
   ['mon:07:01-mon:10:01', 60 - OPEN_SECONDS],
 ];
 
+const FOREVER = 100 * WEEK_SECONDS;
+/** Each as seconds after the start: the window's own dates, and its freezes. */
+const DATES = [
+  {},
+  {},
+  { except: [[0, 2 * 3600]] },
+  { except: [[900, WEEK_SECONDS - 3600]] },
+  { from: 4000, until: 9000 },
+  { until: 1200 },
+];
+/** Even the shortest outage needs this much of the window. */
+const LEAST_ROOM_SECONDS = 60;
+
+const timeAt = (seconds) =>
+  seconds === undefined ? undefined : new Date(Date.parse(NOW) + seconds * 1000).toISOString();
+
 export function add(rollout, { chance, pick }) {
   if (!chance(0.4)) return;
   const [weekly, opensAt] = pick(WINDOWS);
-  rollout.request.window = { weekly, timeZone: 'UTC' };
+  const { from, until, except } = pick(DATES);
+  const freezes = except?.map(([start, end]) => ({ from: timeAt(start), until: timeAt(end) }));
+  const ranges = chance(0.5) ? [weekly, 'thu:10:00-thu:13:00'] : weekly;
+  const openings = Array.isArray(ranges) ? [opensAt, 3 * 24 * 3600] : [opensAt];
+  const window = { weekly: ranges, timeZone: 'UTC', from: timeAt(from), until: timeAt(until), except: freezes };
+  rollout.request.window = JSON.parse(JSON.stringify(window));
+  const whyShut = (at) => {
+    if (except?.some(([start, end]) => at >= start && at < end)) return 'in a freeze';
+    if (at < (from ?? 0) || at >= (until ?? FOREVER)) return 'outside the dates';
+    return openings.some((opening) => (at - opening + WEEK_SECONDS) % WEEK_SECONDS < OPEN_SECONDS)
+      ? undefined
+      : 'outside the window';
+  };
   rollout.errors.push('WindowMissed');
   rollout.invariants.push({
     *change({ call, request }) {
-      const isOpen = (call.at - opensAt + WEEK_SECONDS) % WEEK_SECONDS < OPEN_SECONDS;
-      if (request.window && takesProductionDown(call) && !isOpen) yield `${describeCall(call)} came outside the window`;
+      if (!request.window || !takesProductionDown(call)) return;
+      const shut = whyShut(call.at);
+      if (shut) yield `${describeCall(call)} came ${shut}`;
+      else if (isSwitchover(call) && whyShut(call.at + LEAST_ROOM_SECONDS - 5))
+        yield `${describeCall(call)} did not fit`;
     },
   });
   if (opensAt < 3600) return;
