@@ -1,5 +1,6 @@
 // The deployment module's template against the CDK's, and its checks. The real terraform runs them, with no provider.
 // examples.test.ts applies the module with the real provider.
+
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
@@ -9,6 +10,7 @@ import { Deployment } from '../../lib/rehearsal/deployment';
 import { expectWithinIamLimits, SIZES } from '../cdk/sizes';
 import { HOME, longNames, NARROW, TARGET, TARGET_ROLE, WEEKLY, WORKFLOW } from '../cdk/stacks';
 import { scratch } from '../files/scratch';
+import { accessTo } from '../support/database-access';
 import { ACCOUNT, REGION, rdsArn } from '../support/estates';
 import { program, projectRoot, run } from '../support/programs';
 import { templateOf } from '../support/synth';
@@ -33,11 +35,13 @@ beforeAll(async () => {
 /** Requests, and the names of presets, schedules and tags, keep their spelling. */
 function asVariables(config) {
   const spelt = (object) => Object.fromEntries(Object.entries(object).map(([key, value]) => [snakeCase(key), value]));
-  const { roles, schedules, targetRole } = config;
+  const { databaseAccess, roles, schedules, targetRole } = config;
+  const eachSpelt = (map) => map && Object.fromEntries(Object.entries(map).map(([name, one]) => [name, spelt(one)]));
   return spelt({
     ...config,
     roles: roles?.map(spelt),
-    schedules: schedules && Object.fromEntries(Object.entries(schedules).map(([name, one]) => [name, spelt(one)])),
+    databaseAccess: eachSpelt(databaseAccess),
+    schedules: eachSpelt(schedules),
     targetRole: targetRole && spelt(targetRole),
   });
 }
@@ -118,7 +122,14 @@ const MIXED = {
 };
 const task = { name: 'a', taskDefinition: 'a:1', cluster: 'app' };
 
+const databaseAccess = {
+  ...accessTo('app'),
+  'Shop-EU': { ...accessTo('shop').shop, assignPublicIp: true, caCertificate: '-----BEGIN CERTIFICATE-----\nAA\n' },
+};
+
 const CONFIGS = {
+  'access to two databases': { ...NARROW, ...turning(true), databaseAccess },
+  'a target role with access to two databases': { ...TARGET, databaseAccess },
   'no settings': {},
   'every switch on, and empty lists': { ...turning(true), taskLogGroups: [] },
   'every switch off': { ...WORKFLOW, ...turning(false) },

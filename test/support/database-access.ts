@@ -1,4 +1,5 @@
 // Deployments with databaseAccess, and the launches of built-in scripts that a stage has seen.
+import { SWITCHES } from '../../lib/cdk/config';
 import { ACCOUNT, REGION } from './estates';
 import { ALLOW_ALL, templateOf } from './synth';
 
@@ -9,7 +10,7 @@ export const accessTo = (id, region = REGION, account = ACCOUNT) => ({
   [id]: { secretArn: secretOf(id, region, account), subnets: ['subnet-0a', 'subnet-0b'], securityGroups: ['sg-0a'] },
 });
 
-const EVERYTHING = { ...ALLOW_ALL, allowTaskOverrides: true, blueGreen: true, trials: true, fleets: true };
+const EVERYTHING = { ...ALLOW_ALL, ...Object.fromEntries(SWITCHES.map((name) => [name, true])) };
 const templates = new Map();
 
 /** Stage options for a deployment that allows everything, and whose scripts reach these databases. */
