@@ -106,8 +106,9 @@ export function endingNotice(
   progress: Progress | undefined,
 ): Notice | undefined {
   const { executionArn, status, error, cause } = ending;
+  const isNews = progress?.hasChanged || progress?.bake !== undefined;
   // A fleet has told of each ring as it ended.
-  if (progress?.isSilent || (status === 'SUCCEEDED' && (!progress?.hasChanged || progress.rings))) return undefined;
+  if (progress?.isSilent || (status === 'SUCCEEDED' && (!isNews || progress?.rings))) return undefined;
   const rollout = rolloutAt(ending, progress);
   const opening = [
     ...(status === 'SUCCEEDED' && rollout ? [rollout.summary] : []),

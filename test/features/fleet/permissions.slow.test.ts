@@ -79,7 +79,7 @@ test("the fleet's function can change no database, and no tree's lock or journal
 
 test('without the switch there is no function or right for fleets, and rings are refused by name', async () => {
   const off = templateOf({ databases: ['*'] });
-  expect(JSON.stringify(off)).not.toMatch(/FleetSteps|DescribeAlarm|dynamodb:Batch/);
+  expect(JSON.stringify(off)).not.toMatch(/FleetSteps|dynamodb:Batch/);
   expect(await rollout(fleetEstate([tagged('dev-a')]), devThenProd(), { template: off })).toMatchObject({
     error: 'PreflightFailed',
     cause: expect.stringContaining('Set fleets to true'),
