@@ -1,3 +1,4 @@
+import { DBCluster$, DBInstance$ } from '@aws-sdk/client-rds';
 import { Aws } from '../../aws/clients';
 import { parseArn, REGION_CODE, ROLE_ARN } from '../../core/arn';
 import { SESSION_PREFIXES } from '../../core/deployment';
@@ -120,10 +121,17 @@ async function readAws({ profile, region, roleArn = ['self'], externalId }: Inve
 async function readEstateFiles(files: readonly string[], needsDates: boolean): Promise<Reading> {
   const { readEstate } = await import('../input/estate-files');
   const { AwsModel } = await import('../../rehearsal/model');
+  const { copyOf } = await import('../../rehearsal/model/wire/shape');
   const estate = readEstate(files);
   const now = estate.simulate.now ? Date.parse(estate.simulate.now) : Date.now();
   // The model fills in what a file written by hand leaves out, such as identifiers and links.
-  const databases = new AwsModel(estate, { now: () => now }).describeEstate() as unknown as Described;
+  const view = new AwsModel(estate, { now: () => now }).describeEstate() as unknown as Described;
+  // The view is JSON, in which times are text.
+  const databases = {
+    DBInstances: view.DBInstances.map((instance) => copyOf(DBInstance$, instance)),
+    DBClusters: view.DBClusters.map((cluster) => copyOf(DBCluster$, cluster)),
+    GlobalClusters: view.GlobalClusters,
+  };
   const { DBEngineVersions, DBMajorEngineVersions, PendingMaintenanceActions } = estate;
   const hasCertificates = [...estate.DBInstances, ...estate.DBClusters].some(
     (one) => one.CertificateDetails?.ValidTill,
