@@ -289,3 +289,13 @@ test("each tree of a fleet runs its own scripts, as its ring's field says", asyn
     story: [UPGRADE, 'analyze on dev', 'precheck on prod', UPGRADE, 'analyze on prod'],
   });
 });
+
+test("a fleet's plan says once that it cannot look inside, and refuses a request that names scripts", async () => {
+  const [estate, request] = caseOf({ database: undefined, rings: [{ name: 'all', databases: ['app'] }], dryRun: true });
+  const stage = await stageOf(estate);
+
+  expect((await runOn(stage, request)).result.warnings.filter((text) => text.includes('databaseAccess'))).toHaveLength(
+    1,
+  );
+  expect((await runOn(stage, { ...request, scripts: ['precheck'] })).cause).toContain('no databaseAccess reaches app');
+});
