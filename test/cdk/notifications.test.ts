@@ -3,12 +3,11 @@ import { changes, rollout, stageOf } from '../support/workflow';
 
 const MINOR = { database: 'app', targetVersion: '16.15' };
 
-/** The one message on the topic, after checking what all of them have: a link, and a form for chat. */
+/** The one message on the topic besides those about the writer, after checking what all of them have: a link, and a form for chat. */
 function onlyMessage(stage) {
-  expect(stage.model.published).toMatchObject([
-    { TopicArn: stage.deployment.outputs.RolloutTopicArn, MessageStructure: 'json' },
-  ]);
-  const [{ Subject: subject, Message }] = stage.model.published;
+  const published = stage.model.published.filter(({ Subject }) => !Subject.startsWith('Writer'));
+  expect(published).toMatchObject([{ TopicArn: stage.deployment.outputs.RolloutTopicArn, MessageStructure: 'json' }]);
+  const [{ Subject: subject, Message }] = published;
   const { default: email, https } = JSON.parse(Message);
   const [executionArn] = stage.engine.executions.keys();
   const link = `https://console.aws.amazon.com/states/home?region=us-east-2#/v2/executions/details/${executionArn}`;

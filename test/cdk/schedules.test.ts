@@ -70,7 +70,11 @@ test.each([0, 20, 3600])('delivered again after %d s, it does the work once and 
   const second = await runOn(stage, occurrence(stage, 'patch'));
   expect([endingOf(await stage.finish(first)).status, second.status]).toEqual(['SUCCEEDED', 'SUCCEEDED']);
   expect(changes(stage)).toEqual(UPGRADES);
-  expect(stage.model.published).toHaveLength(1);
+  expect(stage.model.published.map(({ Subject }) => Subject.split(':')[0])).toEqual([
+    'Writer going down',
+    'Writer back',
+    'Rollout succeeded',
+  ]);
 });
 
 test('delivered at the end of its retries it runs; delivered late it changes nothing, and says so', async () => {

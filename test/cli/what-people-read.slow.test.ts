@@ -15,7 +15,8 @@ test('a healthy blue/green rollout tells each reader what is true, once', async 
   const watched = (await run(['watch', execution.name, ...QUICKLY], { seconds: 5 })).stdout;
   const replayed = (await run(['watch', execution.name])).stdout;
   const report = (await run(['report', execution.name])).stdout;
-  const [question, ending] = stage.model.published.map(({ Message }) => JSON.parse(Message).default);
+  const messages = stage.model.published.map(({ Message }) => JSON.parse(Message).default);
+  const [question, ending] = [messages[0], messages.at(-1)];
 
   for (const text of [approval, question]) {
     for (const fact of [

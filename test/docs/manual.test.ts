@@ -125,7 +125,7 @@ describe('the README', () => {
       const found = new Set([start]);
       for (const name of found) {
         const { Next, Default, Choices = [] } = States[name];
-        if (name === start || name !== 'More to do?')
+        if (name === start || !['More to do?', 'Run outage tasks'].includes(name))
           for (const next of [Next, Default, ...Choices.map((choice) => choice.Next)]) if (next) found.add(next);
       }
       return found;

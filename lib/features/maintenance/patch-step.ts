@@ -11,13 +11,14 @@ import { isRunning, keysOf } from '../../workflow/rolling/roll';
 import { statusJudge } from '../../workflow/rolling/status-judge-step';
 import type { Step } from '../../workflow/step';
 import type { MaintenanceTurn } from './order';
-import { judgePatch } from './patch-verdict';
+import { judgePatch, type PatchWatch } from './patch-verdict';
 
 const APPLY: Reason<MaintenanceTurn> = {
   kind: 'patch',
   words: { noun: 'patch', doing: 'Patching', done: 'patched' },
   // No field of a database shows an action, so only the judge can tell.
   isDone: () => false,
+  isReportedOver: ({ watch }) => Boolean((watch as PatchWatch | undefined)?.hasEnded),
   change({ database: key, to: action }, { step, databases }) {
     const database = databases.get(key);
     if (!database || !action) throw new Error(`the patch of ${key} has no database or no action`);

@@ -11,6 +11,8 @@ import type { MaintenanceTurn } from './order';
 export interface PatchWatch extends Watch {
   /** A status has shown RDS at work. */
   wasBusy?: boolean;
+  /** An event has said that the work is over. The action may stay in the list for a while. */
+  hasEnded?: boolean;
   /** Since when every poll has found the action gone and the databases well. */
   quietSince?: number;
 }
@@ -73,7 +75,8 @@ export function judgePatch(
     const isPromised = !hasEnded && listed.some(({ optIn }) => optIn === 'immediate');
     const signs = events.filter(({ message }) => START.test(message) || END.test(message));
     const aliveAt = Math.max(watch.aliveAt, ...signs.map(({ at }) => at));
-    if (isPromised || isUnderWay ? !isOverdue : now - aliveAt < GRACE_MS) return goOn({ quietSince: undefined });
+    if (isPromised || isUnderWay ? !isOverdue : now - aliveAt < GRACE_MS)
+      return goOn({ quietSince: undefined, hasEnded });
     const caveat = isPromised ? ' It has taken the call, and may still start at any time.' : '';
     return fail(`RDS still lists ${what} as pending after ${duration(now - watch.sentAt)}.${caveat}`);
   }
@@ -83,6 +86,6 @@ export function judgePatch(
   const { quietSince = now } = watch;
   const isUnseen = !hasEnded && !watch.wasBusy;
   const isTooSoon = isUnseen && now - watch.sentAt < UNSEEN_WORK_MS;
-  if (isTooSoon || now - quietSince < (hasEnded ? QUIET_AFTER_END_MS : QUIET_MS)) return goOn({ quietSince });
+  if (isTooSoon || now - quietSince < (hasEnded ? QUIET_AFTER_END_MS : QUIET_MS)) return goOn({ quietSince, hasEnded });
   return { turn: { ...turn, status: 'done', watch: undefined }, isUnseen };
 }

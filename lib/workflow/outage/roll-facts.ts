@@ -9,6 +9,7 @@ import { areServing, describeWriters } from './writer-facts';
 interface Effect<T extends Turn> {
   kind: ChangeKind;
   isDone(database: Database, turn: T, databases: Databases): boolean;
+  isReportedOver?(turn: T): boolean;
 }
 
 /**
@@ -36,6 +37,7 @@ async function serveWithEffect<T extends Turn>(reason: Effect<T>, step: Step, tu
   for (const turn of turns) {
     const writers = await describeWriters(step.aws, turn.database);
     const databases = new Map(writers.map((database) => [database.key, database]));
+    if (reason.isReportedOver?.(turn) && areServing(writers)) continue;
     // Whether a member of a cluster has a change may show only in the cluster, so its turn is waited for.
     if (!areServing(writers) || writers[0]?.partOf) return false;
     if (!writers.every((database) => reason.isDone(database, turn, databases))) return false;

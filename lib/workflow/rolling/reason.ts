@@ -27,6 +27,8 @@ export interface Reason<T extends Turn> {
   statusAtWork?: string;
   /** Whether anything else shows that, such as a pending value. */
   showsCall?(database: Database, turn: T, step: Step): boolean | Promise<boolean>;
+  /** Whether RDS has said that the work is over, for a change that `isDone` cannot see. It ends the outage. */
+  isReportedOver?(turn: T): boolean;
   /** Why the turn no longer suits the tree, so that the plan must be made again. */
   whyOutOfDate?(turn: T, databases: Databases): string | undefined;
   /** A database that something else has changed makes the plan out of date. Otherwise its turn is skipped. */

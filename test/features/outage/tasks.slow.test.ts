@@ -83,6 +83,18 @@ test('a switchover follows the pause at once, and is resumed when RDS rolls it b
   expect(at - activityOf(stage, 'pause').end).toBeLessThanOrEqual(10);
 });
 
+test('an alarm that is raised during the pause is waited out with everything resumed', async () => {
+  const alarms = { errors: { raisedAt: 8, clearedAt: 120 } };
+  const AlarmArn = 'arn:aws:cloudwatch:us-east-2:111122223333:alarm:errors';
+  const estate = {
+    ...alone({ alarms }),
+    MetricAlarms: [{ AlarmName: 'errors', AlarmArn, StateValue: 'OK', ActionsEnabled: true }],
+  };
+  const { stage, status } = await rollout(estate, { ...MINOR, alarms: ['errors'] });
+  expect([status, ...changes(stage)]).toEqual(['SUCCEEDED', 'run pause:1', 'run resume:1', ...ONE_PAIR]);
+  expect(activityOf(stage, 'pause').start).toBeGreaterThanOrEqual(120);
+});
+
 describe('after an abort', () => {
   const MIGRATE = { database: 'app', ecs: ECS, tasks: [TASKS[1]] };
 

@@ -1,5 +1,5 @@
 // The tasks around an outage go by no ledger: they run whenever the plan takes the writer down.
-import { hasBegun, nameTasks, type OutageMoment, openOutage, owedTasks } from '../../../core/outage';
+import { hasBegun, nameTasks, type OutageMoment, openOutage, owedTasks, runOf } from '../../../core/outage';
 import type { PlanStep, TaskResult } from '../../../core/result';
 import type { TaskDefinition, TaskSpec } from '../../../core/tasks/task-spec';
 import { beforeStart } from '../../../core/warnings';
@@ -16,7 +16,7 @@ export function draftOutageTasks(
   specs: readonly TaskSpec[],
   definitions: ReadonlyMap<string, TaskDefinition>,
   draft: Draft,
-  { state, journal }: PlanContext,
+  { state, journal, run }: PlanContext,
 ): Pick<Draft, 'plan' | 'warnings'> & { rows: TaskResult[] } {
   const whyNot = state.subject.copy
     ? 'a trial does not take production down'
@@ -25,7 +25,11 @@ export function draftOutageTasks(
     const ran = state.progress.tasks.find((row) => row.name === name && row.status === 'succeeded');
     const isPausedAlready = when === 'before-outage' && openOutage(journal.outage) !== undefined;
     if (ran && (whyNot || isPausedAlready)) return ran;
+    // This execution may have run it for an outage that an earlier one, or its own before a redrive, left open.
+    const owed = journal.outage && runOf(journal.outage, name);
     const pinned = { name, taskDefinition: definitions.get(name)?.arn ?? taskDefinition };
+    if (whyNot && owed?.status === 'succeeded' && owed.execution === run.execution)
+      return { ...pinned, status: 'succeeded', why: 'an earlier run left its outage unfinished' };
     return { ...pinned, status: whyNot ? 'skipped' : 'waiting', why: whyNot || WHY[when as OutageMoment] };
   });
   if (specs.length === 0) return { rows, plan: [], warnings: [] };
