@@ -41,7 +41,8 @@ export async function pendingActionListings(
   const regional = [...databases].filter(({ kind }) => kind !== 'global');
   const listed = await Promise.all(
     groupBy(regional, ({ region }) => region).map(([{ region, arn }, ...others]) =>
-      listPendingActions(aws, region, others.length === 0 ? arn : undefined),
+      // A fleet's plan shares one listing of the region among its trees.
+      listPendingActions(aws, region, others.length === 0 && !aws.listed ? arn : undefined),
     ),
   );
   const keys = new Set(regional.map(({ key }) => key));

@@ -16,13 +16,13 @@ const AFTER_STOP: Partial<Record<TreeResult['status'], string>> = {
   running: 'running when the fleet ended',
 };
 
-/** Each is shown if any tree has something in it. */
+/** Each is shown if any tree has something in it. A terminal shows no headings, so a cell names itself. */
 const PLAN_COLUMNS: [string, (tree: TreeResult) => string | undefined][] = [
-  ['Replicas', ({ replicas }) => replicas && formatList(replicas, 3)],
-  ['Downtime', ({ downtime }) => downtime],
+  ['Replicas', ({ replicas }) => replicas && `with ${formatList(replicas, 3)}`],
+  ['Downtime', ({ downtime }) => downtime && `down ${downtime}`],
   ['Window', ({ window }) => window],
-  ['Green from', ({ greenAt }) => greenAt && utc(greenAt)],
-  ['Starts from', ({ startsAt }) => startsAt && utc(startsAt)],
+  ['Green', ({ greenAt }) => greenAt && `green from ${utc(greenAt)}`],
+  ['Earliest start', ({ startsAt }) => startsAt && `starts from ${utc(startsAt)}`],
 ];
 
 /** A report on more trees than this has each one's way back in a sentence, and the commands only in its JSON. */
