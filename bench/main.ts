@@ -10,6 +10,7 @@ import { FLEET_COLUMNS, fleetRows } from './fleet';
 import { FLEET_PLAN_COLUMNS, fleetPlanRow } from './fleet-plan';
 import type { Outcome } from './outcome';
 import { measureCli, measureEstate, planningMegabytes, slowestHandlerLoad } from './processes';
+import { RESIZE_COLUMNS, resizeRows } from './resize';
 import { runWaiterScript } from './waiter-script';
 import { rehearseOnce, runWorkflow } from './workflow';
 import { estateFrom, TOPOLOGIES, type Workload, workloadOf } from './workloads';
@@ -97,6 +98,11 @@ async function compareDowntime(): Promise<void> {
   for await (const row of downtimeRows()) printRow(...row);
 }
 
+async function compareResizes(): Promise<void> {
+  printHeader(...RESIZE_COLUMNS);
+  for await (const row of resizeRows()) printRow(...row);
+}
+
 async function printSingleFigures(results: Result[]): Promise<void> {
   const figure = (name: string, value: number, unit: string, digits: number): void =>
     printRow(name, `${value.toFixed(digits)}${unit}`);
@@ -143,6 +149,7 @@ console.log(
 const TABLES: Record<string, () => Promise<void>> = {
   methods: () => compareMethods().then(printSingleFigures),
   downtime: compareDowntime,
+  resize: compareResizes,
   fleets: () => compareFleets([10, 100, 1000]),
   'fleet-plan': async () => {
     printHeader(...FLEET_PLAN_COLUMNS);

@@ -1,7 +1,13 @@
 // What must be proved after an upgrade. It stays in the journal until it is, so starting again is no way around it.
 
 import { type Database, type DatabaseKey, type Databases, labelOf, primaryOf } from '../core/databases/database';
-import { describeFailedGroup, describeReplication, isReplicationBroken, isStuck } from '../core/databases/statuses';
+import {
+  describeFailedGroup,
+  describeReplication,
+  isReplicationBroken,
+  isSettling,
+  isStuck,
+} from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
 import { type Journal, keysWithGroupsDue, type Unverified } from '../core/journal';
 import { keptDatabases } from '../core/plan/checks';
@@ -11,6 +17,7 @@ import { isUnfinished } from '../core/rollback';
 import { openChanges } from '../core/sent-changes';
 import { MINUTE } from '../core/time';
 import type { PlannedUpgrade } from './planning/draft';
+import type { Requested } from './state';
 import type { Work } from './work';
 
 /** How long a database may look wrong, with no word from RDS, before that counts as a failure. */
@@ -127,4 +134,14 @@ export function fixForEndedReplica(request: RolloutRequest, isFinal: boolean): s
   return accepts(request, 'replica-loss')
     ? 'The plan did not foresee this loss. Start the same request again to go on without the replica, and recreate it afterwards.'
     : 'Delete and recreate the replica, or add "replica-loss" to accept, then start the same request again.';
+}
+
+/** A rollout that only does maintenance verifies once, after its last change, as long as the tree looks well in between. */
+export function mayVerifyLater(
+  kept: readonly Database[],
+  version: string,
+  { request, progress, place }: Requested,
+): boolean {
+  const looksWell = !kept.some(isSettling) && faultsAfterUpgrade(kept, version, place.region).length === 0;
+  return !request.targetVersion && Boolean(progress.maintenance?.length) && looksWell;
 }

@@ -19,14 +19,24 @@ const VERSION: Fields<DBEngineVersion> = {
   ValidUpgradeTarget: { Engine: true, EngineVersion: true, IsMajorVersionUpgrade: true, SupportsGlobalDatabases: true },
 };
 
-/** In an estate, versions and classes hold in every region. So it gets only those that all of its regions offer. */
-export async function captureOffers(aws: Aws, databases: readonly Database[]): Promise<object> {
+/**
+ * In an estate, versions and classes hold in every region. So it gets only those that all of its regions offer.
+ *
+ * @param newClasses The classes that the request asks for, which are captured beside those in use.
+ */
+export async function captureOffers(
+  aws: Aws,
+  databases: readonly Database[],
+  newClasses: readonly string[] = [],
+): Promise<object> {
   const DBEngineVersions: DBEngineVersion[] = [];
   const OrderableDBInstanceOptions: OrderableDBInstanceOption[] = [];
   for (const users of groupBy(databases, ({ engine }) => engine)) {
     const versions = await commonVersions(aws, users[0].engine, users);
     DBEngineVersions.push(...versions);
-    const instances = users.filter(({ instanceClass }) => instanceClass);
+    const instances = users
+      .filter(({ instanceClass }) => instanceClass)
+      .flatMap((instance) => [instance, ...newClasses.map((instanceClass) => ({ ...instance, instanceClass }))]);
     for (const alike of groupBy(instances, ({ instanceClass }) => `${instanceClass}`))
       OrderableDBInstanceOptions.push(...(await commonClasses(aws, alike)));
   }

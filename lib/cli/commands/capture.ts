@@ -5,6 +5,7 @@ import { findNamed } from '../../aws/rds-tree';
 import { parseArn } from '../../core/arn';
 import { regionsOf } from '../../core/databases/database';
 import { SESSION_PREFIXES } from '../../core/deployment';
+import { classesIn } from '../../core/request/wanted-class';
 import { taskSpecs } from '../../core/tasks/task-spec';
 import { formatList, pluralize } from '../../core/text';
 import { UsageError } from '../../files/usage-error';
@@ -58,7 +59,7 @@ export async function capture(options: AwsOptions & RequestOptions & { out?: str
   const estate = {
     formatVersion: 1,
     ...(await captureDatabases(aws, found)),
-    ...(await captureOffers(aws, databases)),
+    ...(await captureOffers(aws, databases, [state?.request ?? {}, ...rings].flatMap(classesIn))),
     ...groups,
     ...defaults,
     ...proxies.estate,

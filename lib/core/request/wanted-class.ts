@@ -13,3 +13,6 @@ export function wantedClassOf(
 
 export const namedInClassMap = ({ instanceClass }: Pick<RolloutRequest, 'instanceClass'>): string[] =>
   typeof instanceClass === 'object' ? Object.keys(instanceClass) : [];
+
+export const classesIn = ({ instanceClass = {} }: Pick<RolloutRequest, 'instanceClass'>): string[] =>
+  typeof instanceClass === 'object' ? Object.values(instanceClass) : [instanceClass];

@@ -11,7 +11,7 @@ import { pluralize } from '../../core/text';
 import type { Draft, PlanContext, PlannedUpgrade, Strategy } from '../../workflow/planning/draft';
 import { hasUnfinishedUpgrade, PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
 import type { Subject } from '../../workflow/state';
-import { verificationDue } from '../../workflow/verification';
+import { mayVerifyLater, verificationDue } from '../../workflow/verification';
 import type { Work } from '../../workflow/work';
 import type { UpgradesWork } from './decisions';
 import { disruptionBy, type GroupsWork, groupWork } from './pending-groups';
@@ -33,7 +33,7 @@ export function planUnfinishedUpgrade({ upgrade, plan }: Draft, { state, journal
   const mustProveGroups = due.length > 0 && upgradePath.versionSteps.length === 0;
   const verify =
     verificationDue(journal, upgrade, request) ?? (mustProveGroups ? { version: target, isFinal: true } : undefined);
-  if (!verify) return {};
+  if (!verify || (due.length === 0 && mayVerifyLater(kept, verify.version, state))) return {};
 
   const round = ROUND.unfinished;
   const groups = groupsWorkFor(upgrade, request);

@@ -3,7 +3,9 @@ import { regionsOf } from '../../core/databases/database';
 import { openDeployments } from '../../core/plan/checks';
 import { asksForMaintenance } from '../../core/request/changes-databases';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
+import { type PlanItem, ROUND } from '../../workflow/planning/plan';
 import { fetchEach } from '../../workflow/planning/upgrade-facts';
+import { verificationDue } from '../../workflow/verification';
 import { findResizes } from './class-facts';
 import { findPending } from './pending-facts';
 import { type Due, draftMaintenance, type Finder } from './plan';
@@ -24,8 +26,14 @@ export async function planMaintenance(draft: Draft, context: PlanContext): Promi
   const deployments = await fetchEach(regions, String, (region) => listDeployments(context.aws, region));
   const blueGreenDeployments = [...deployments.values()].flat().filter(({ id }) => id !== deployment?.id);
   const planned = draftMaintenance(changes, { ...draft, upgrade }, context);
+  const verify =
+    draft.plan.some(({ name }) => name === 'verify') || context.state.request.targetVersion
+      ? undefined
+      : verificationDue(context.journal, upgrade, context.state.request);
+  const last: PlanItem[] = verify ? [{ name: 'verify', round: ROUND.last, steps: [], work: verify }] : [];
   return {
     ...planned,
+    plan: [...(planned.plan ?? []), ...last],
     findings: [
       ...openDeployments({ tree: upgrade.tree, blueGreenDeployments }),
       ...(planned.findings ?? []),

@@ -20,7 +20,7 @@ import { type MaintenanceWork, openMaintenance, type SentMaintenance } from './p
 import { REBOOT_FOR_PARAMETERS } from './reboot-step';
 import { RESIZE } from './resize-step';
 
-const REASONS: Partial<Record<MaintenanceAction, Reason<MaintenanceTurn>>> = {
+const REASONS: Record<MaintenanceAction, Reason<MaintenanceTurn>> = {
   resize: RESIZE,
   failover: FAILOVER,
   reboot: REBOOT_FOR_PARAMETERS,
@@ -30,7 +30,6 @@ const REASONS: Partial<Record<MaintenanceAction, Reason<MaintenanceTurn>>> = {
 /** An action's reason, with what all maintenance shares: the journal's record, the wait for lag, and the progress. */
 function reasonFor(action: MaintenanceAction): Reason<MaintenanceTurn> & { judge: Judge<MaintenanceTurn> } {
   const reason = REASONS[action];
-  if (!reason) throw new Error(`the plan has the action ${action}, and nothing does it`);
   const judge = reason.judge ?? statusJudge(reason);
   return {
     waitBeforeStarting: (step, _, databases) => waitForReplicaLag(step, lowestVersion(databases.values()), databases),

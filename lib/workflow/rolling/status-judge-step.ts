@@ -22,7 +22,12 @@ export function statusJudge<T extends Turn>(reason: Reason<T>): Judge<T> {
       const running = turns.filter(isRunning);
       const waitedMs = step.now - Math.min(...running.map(({ watch }) => watch.sentAt));
       const summary = `${reason.words.doing} ${step.label(...running.map(({ database }) => database))}.`;
-      return step.again(summary, { waitedMs, leftMs: upgradeTimeout(step.state.request) - waitedMs, laterWaits });
+      // These changes take minutes and follow one another, so they are polled twice as often as an upgrade.
+      return step.again(summary, {
+        waitedMs: waitedMs / 2,
+        leftMs: upgradeTimeout(step.state.request) - waitedMs,
+        laterWaits,
+      });
     },
     async failure(_, turns) {
       const failures = turns.filter(hasFailed);

@@ -48,7 +48,7 @@ test.each([
     'a global database',
     { ...AURORA, members: 2, global: 'world', replicas: [{ id: 'far', region: 'eu-west-1', members: 1 }] },
     BIG,
-    ['replica: app-2, far-1', 'primary: failover to app-2', 'replica: app-1'],
+    ['replica: app-2<far-1, far-1', 'primary: failover to app-2', 'replica: app-1'],
   ],
 ])('the order of a resize: %s', (_, root, instanceClass, expected) => {
   expect(batchesOf(treeOf(root), instanceClass).map(written)).toEqual(expected);
