@@ -8,7 +8,7 @@ import type { Step, Waiting } from '../step';
 import { observeAlarms } from './alarm-facts';
 import { bakePollMs, judgeBake } from './bake';
 import { type AlarmFailure, alarmRaised } from './failure';
-import { type AlarmObservation, describeAlarm, withReadings } from './observation';
+import { type AlarmObservation, describeAlarm, isRaised, withReadings } from './observation';
 
 /** Some alarms by ARN, and how long a raised one is waited out. */
 export interface WatchedAlarms {
@@ -24,10 +24,11 @@ export function recordReadings(step: Step<Requested>, alarms: readonly AlarmObse
 
 /**
  * A step that fails leaves no progress, so the report would lack the very reading that ended the bake.
- * This therefore polls once more, and throws `AlarmRaised` then. The alarm's history still shows a brief one.
+ * For a raised alarm, which its history keeps showing, this therefore polls once more before it throws `AlarmRaised`.
  */
 export function failOnceRecorded(step: Step<Requested>, failure: AlarmFailure): Waiting {
-  if (step.waited('last reading') === 0) return { summary: failure.problem, waitSeconds: 1 };
+  const isSeenAgain = failure.alarms.some(isRaised);
+  if (isSeenAgain && step.waited('last reading') === 0) return { summary: failure.problem, waitSeconds: 1 };
   throw alarmRaised(failure, step.progress, step.attempt.execution);
 }
 
