@@ -9,7 +9,7 @@ import type { Member } from './choose';
 import type { Ring } from './rings';
 import type { Targeted } from './versions';
 
-export const namesOf = (members: readonly Member[]): string => formatList(members.map(({ tree }) => tree.named.id));
+const namesOf = (members: readonly Member[]): string => formatList(members.map(({ tree }) => tree.named.id));
 
 const databasesOf = ({ tree }: Member): Database[] => [...tree.databases.values()];
 
@@ -20,7 +20,7 @@ const needsUpgrade = (member: Targeted): boolean =>
 
 export const isBehind = (member: Targeted): boolean => member.needsMaintenance === true || needsUpgrade(member);
 
-export function isMajor({ tree, to }: Targeted): boolean {
+function isMajor({ tree, to }: Targeted): boolean {
   const { engine, version } = primaryOf(tree);
   return !isSameMajor(engine, version, to);
 }

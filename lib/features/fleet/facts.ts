@@ -7,7 +7,7 @@ import { type Database, type DatabaseKey, primaryOf, refOf } from '../../core/da
 import { replicaTrees } from '../../core/databases/replica-trees';
 import { endOfSupportWarnings } from '../../core/databases/support';
 import type { Finding } from '../../core/errors';
-import type { AllowLists, Settings, Switches } from '../../core/settings';
+import type { AllowLists, Switches } from '../../core/settings';
 import { beforeStart, type Warning } from '../../core/warnings';
 import { findAlarms } from './alarm-facts';
 import { fleetFindings, fleetWarnings, isBehind } from './checks';
@@ -15,7 +15,6 @@ import { chooseTrees, type Listing, type Member, selectedBy } from './choose';
 import { unknownInClassMaps, withMaintenanceDue } from './maintenance-facts';
 import type { Reach } from './reach-facts';
 import type { Ring } from './rings';
-import { withoutAccess } from './script-checks';
 import { type CatalogOf, regionsOfMembers, resolveVersions, type Targeted } from './versions';
 
 export interface FleetPlan {
@@ -78,7 +77,7 @@ async function supportWarnings(reach: Reach, members: readonly Targeted[], now: 
 }
 
 interface ChoiceOptions {
-  settings: AllowLists & Switches & Pick<Settings, 'hasDatabaseAccess'>;
+  settings: AllowLists & Switches;
   /** The versions that an unfinished rollout of this fleet settled on. */
   kept: Readonly<Record<string, string>>;
 }
@@ -96,7 +95,6 @@ export async function chooseMembers(
   }
   const chosen = chooseTrees(rings, (ring) => listings.get(reach(ring)) ?? { trees: [], regions: new Set() });
   const resolved = resolveVersions(chosen.members, await describeCatalogs(reach, chosen.members), kept);
-  const scripts = withoutAccess(resolved.members, settings);
   return {
     ...resolved,
     members: await withMaintenanceDue(reach, resolved.members),
@@ -104,10 +102,9 @@ export async function chooseMembers(
       ...chosen.findings,
       ...fleetFindings(rings, chosen.members, resolved.members, settings),
       ...unknownInClassMaps(resolved.members),
-      ...scripts.findings,
       ...resolved.findings,
     ],
-    warnings: [...chosen.warnings, ...resolved.warnings, ...scripts.warnings],
+    warnings: [...chosen.warnings, ...resolved.warnings],
   };
 }
 

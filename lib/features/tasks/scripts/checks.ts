@@ -15,14 +15,13 @@ const UNDONE: Record<SqlTaskName, string> = {
 
 /** What to deploy, so that the scripts can reach a database. */
 function howToGetAccess(tree: Tree, { place, settings }: Discovered): string {
-  const { id } = tree.named;
   const { region } = primaryOf(tree);
   if (region !== place.region)
-    return `Set region to ${region}, where it takes its writes, and add ${id} to databaseAccess there.`;
+    return `Set region to ${region}, where it takes its writes, and add it to databaseAccess there.`;
   if (place.roleArn)
-    return `Add ${id} to the databaseAccess of the target role ${place.roleArn}, and deploy that in ${region}.`;
+    return `Add it to the databaseAccess of the target role ${place.roleArn}, and deploy that in ${region}.`;
   const elsewhere = `A deployment outside ${region} needs a target role with that setting in ${region}, named in roleArn.`;
-  return `Add ${id} to the deployment's databaseAccess.${settings.hasDatabaseAccess ? ` ${elsewhere}` : ''}`;
+  return `Add it to the deployment's databaseAccess.${settings.hasDatabaseAccess ? ` ${elsewhere}` : ''}`;
 }
 
 /** A request that names scripts is refused without them. Any other is told once what it goes without. */
@@ -34,7 +33,8 @@ export function withoutAccess(undone: readonly SqlTaskName[], tree: Tree, state:
     const problem = `scripts names ${formatList(undone)}, but no databaseAccess reaches ${id}.`;
     return { findings: [{ problem, fix: `${fix} To go without, remove scripts.` }] };
   }
-  const text = `This rollout cannot look inside ${id}, so no script ${undone.map((script) => UNDONE[script]).join(', or ')}. ${fix}`;
+  // The sentence names no database, so that a fleet says it once for all of its trees.
+  const text = `This rollout cannot look inside the database, so no script ${undone.map((script) => UNDONE[script]).join(', or ')}. ${fix}`;
   // Where other databases get the scripts, people assume that this one does, so its result says so too.
   return { warnings: [state.settings.hasDatabaseAccess ? text : beforeStart(text)] };
 }

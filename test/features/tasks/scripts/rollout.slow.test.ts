@@ -225,7 +225,7 @@ describe('where no entry reaches the database', () => {
     const { result } = await rollout(...caseOf({ dryRun: true }));
 
     expect(result.warnings.filter((text) => /databaseAccess|statistics/.test(text))).toEqual([
-      expect.stringMatching(/cannot look inside app.*Add app to the deployment's databaseAccess/),
+      expect.stringMatching(/cannot look inside the database.*Add it to the deployment's databaseAccess/),
     ]);
   });
 
@@ -260,7 +260,7 @@ test('a target role in another region and account brings its own scripts', async
   const target = templateOf({
     ...ALLOW_ALL,
     databaseAccess: accessTo('app'),
-    targetRole: { trustedAccount: home.account },
+    targetRole: { trustedAccount: home.account, roleName: 'target' },
   });
   const { stage, cause } = await rollout(estate, request, {
     template: templateOf({ databases: ['app'], roles: [{ roleArn: request.roleArn }] }),
@@ -291,8 +291,11 @@ test("each tree of a fleet runs its own scripts, as its ring's field says", asyn
 });
 
 test("a fleet's plan says once that it cannot look inside, and refuses a request that names scripts", async () => {
-  const [estate, request] = caseOf({ database: undefined, rings: [{ name: 'all', databases: ['app'] }], dryRun: true });
-  const stage = await stageOf(estate);
+  const [estate, request] = caseOf({ database: undefined, rings: [{ name: 'all', databases: ['*'] }], dryRun: true });
+  const stage = await stageOf({
+    ...estate,
+    DBInstances: [...estate.DBInstances, ...caseOf({}, {}, { id: 'shop' })[0].DBInstances],
+  });
 
   expect((await runOn(stage, request)).result.warnings.filter((text) => text.includes('databaseAccess'))).toHaveLength(
     1,
