@@ -43,9 +43,9 @@ test('the table has each action by what it does, each reboot, and each certifica
 test("a cluster's row in the CSV answers for its members", async () => {
   const { stdout } = await offline(ESTATE, '--format', 'csv');
   expect(stdout).toMatch(
-    /^id,.*,pendingActions,autoAppliedAfterDate,forcedApplyDate,awaitingReboot,certificateExpires$/m,
+    /^id,.*,pendingActions,autoAppliedAfterDate,forcedApplyDate,awaitingReboot,certificateExpires,/m,
   );
-  expect(stdout).toMatch(/^shop,.*,shop:system-update shop-2:system-update,2026-06-01,2026-03-12,shop-1,2027-01-01$/m);
+  expect(stdout).toMatch(/^shop,.*,shop:system-update shop-2:system-update,2026-06-01,2026-03-12,shop-1,2027-01-01,/m);
 });
 
 test.each([

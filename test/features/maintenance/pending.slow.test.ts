@@ -1,5 +1,5 @@
 import { blueGreenCase } from '../../support/blue-green';
-import { estateOf, PAIR } from '../../support/estates';
+import { ECS, estateOf, PAIR } from '../../support/estates';
 import { awaitingReboot, estateWithActions, pendingActions, workOn } from '../../support/pending';
 import { abortedAt, callsOf, rollout, runOn, stageOf } from '../../support/workflow';
 
@@ -39,6 +39,26 @@ test.each([[[]], [['failed-action-stays-opted-in']], [['failed-action-leaves-lis
     expect(workOn(stage).at(-1)).toBe('patch app');
   },
 );
+
+test("the primary's patch lies between the tasks around its outage", async () => {
+  const tasks = [
+    { name: 'pause', taskDefinition: 'bootstrap:1', when: 'before-outage' },
+    { name: 'resume', taskDefinition: 'migrate:1', when: 'after-outage' },
+  ];
+  const estate = estateWithActions(PAIR, ON_BOTH);
+  const { stage, status } = await rollout(estate, { ...OS, ecs: ECS, tasks });
+
+  const [, , patch, resume] = stage.model.activity();
+  expect([status, ...workOn(stage)]).toEqual([
+    'SUCCEEDED',
+    'patch read',
+    'task bootstrap',
+    'patch app',
+    'task migrate',
+  ]);
+  expect(resume.start).toBeGreaterThan(patch.end);
+  expect(resume.start - patch.end).toBeLessThan(180);
+});
 
 test('a call whose reply was lost is not repeated', async () => {
   const simulate = { aws: ['repeated-opt-in-is-refused'], faults: [{ action: APPLY, nth: 1, loseReply: true }] };
