@@ -61,7 +61,10 @@ export const overlap = (a, b) => a.start < (b.end ?? Infinity) && b.start < (a.e
 export const tasksRunAlone = {
   *history({ activities }) {
     for (const task of ofKind(activities, 'task')) {
+      // A built-in script's family ends in its tree's root, and a fleet's other trees go on beside it.
+      const root = /^rds-rollout-sql-\w+-((?:dev|prod)-\w)$/.exec(task.name)?.[1];
       for (const other of ofKind(activities, 'task', 'upgrade', 'reboot')) {
+        if (root && !other.name.includes(root)) continue;
         // A task waits for its own database, and may start while a replica is still rebooting.
         const isExcused = other === task || (other.kind === 'reboot' && other.start <= task.start);
         if (!isExcused && overlap(task, other)) yield `${task.detail} ran during the ${other.kind} of ${other.name}`;

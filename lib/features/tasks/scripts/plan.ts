@@ -4,14 +4,14 @@ import type { Journal } from '../../../core/journal';
 import { upgradeTimeout } from '../../../core/request/defaults';
 import type { TaskResult } from '../../../core/result';
 import { isScriptDefinition } from '../../../core/tasks/built-in-scripts';
-import type { Launch } from '../../../core/tasks/ledger';
+import { hasSucceededIn, type Launch } from '../../../core/tasks/ledger';
 import { stopCommand } from '../../../core/tasks/outcome';
 import { beforeStart, type Warning } from '../../../core/warnings';
 import { type Delay, type Draft, greenOf, type PlanContext } from '../../../workflow/planning/draft';
 import { PLANNED_LATER, type PlanItem, workItems } from '../../../workflow/planning/plan';
-import { fingerprintOf } from '../decisions';
+import { fingerprintOf, successOf } from '../decisions';
 import { STILL_OWED } from './advice';
-import { AFTER_MAJOR, type AfterMajor, lastMajorLeft, recordDue, scriptsOwed } from './decisions';
+import { AFTER_MAJOR, type AfterMajor, entryNamed, lastMajorLeft, recordDue, scriptsOwed } from './decisions';
 import { type ScriptsItem, type Situation, scriptItems } from './items';
 import { RUNS, type RunName, scriptRun, serverOf } from './runs';
 
@@ -80,12 +80,16 @@ function toPlanItem({ runs: names, on, ...item }: ScriptsItem, situation: Situat
 }
 
 /** A script that this execution has run keeps its row, with what it found, until it runs again. */
-function rowsFor(items: readonly ScriptsItem[], { scripts }: Draft, { state }: PlanContext): TaskResult[] {
+function rowsFor(items: readonly ScriptsItem[], { scripts }: Draft, { state, ledger, run }: PlanContext): TaskResult[] {
   const due = items.flatMap(({ runs }) => runs);
   const { launch, log } = scripts?.access ?? {};
   return (Object.keys(RUNS) as RunName[]).flatMap((name): TaskResult[] => {
     const { script, why } = RUNS[name];
-    const ran = state.progress.tasks.find((row) => row.script && row.name === name && row.status === 'succeeded');
+    const row = state.progress.tasks.find((earlier) => earlier.script && earlier.name === name);
+    // A script that ended between an abort and a redrive has its success only in the ledger.
+    const entry = entryNamed(ledger, name);
+    const ended = row && hasSucceededIn(entry, run.execution) ? { ...row, ...successOf(entry) } : undefined;
+    const ran = row?.status === 'succeeded' ? row : ended;
     if (!launch || !due.includes(name)) return ran ? [ran] : [];
     const logs = log && [{ region: state.place.region, ...log }];
     return [{ name, script, status: 'waiting', why, logs, ...ran, taskDefinition: launch.taskDefinition }];
