@@ -74,6 +74,7 @@ test('by blue/green, a query that fails on green stops the switchover until it i
     error: 'TaskFailed',
     cause: expect.stringMatching(/role app in database shop .*42703/),
   });
+  expect(stopped.cause).toContain('7 of 7 recorded statements were checked, with 100% of their time');
   expect(stopped.cause).not.toContain('checkpoints_timed');
   expect([await productionMajor(), writers.failures]).toEqual([13, {}]);
 

@@ -7,7 +7,10 @@ WITH outcome AS (
     jsonb_to_record(convert_from(decode(encoded[1], 'base64'), 'UTF8')::jsonb) AS o(database text, rolname text, queryid text, calls numeric, milliseconds numeric,
       reached int, state text, has_parameters boolean, cost numeric, nodes jsonb, names jsonb, has_statistics boolean)
 ), recorded AS (
-  SELECT statements, nullif(milliseconds, 0) AS milliseconds, hidden FROM json_to_record(:'recorded') AS r(statements int, milliseconds numeric, hidden int)
+  -- Production ran on before the totals were read, so their time serves only if some statement has no outcome.
+  SELECT statements, nullif(CASE WHEN seen >= statements THEN seen_milliseconds ELSE milliseconds END, 0) AS milliseconds, hidden
+  FROM json_to_record(:'recorded') AS r(statements int, milliseconds numeric, hidden int),
+    (SELECT count(*), sum(milliseconds) FROM outcome WHERE side = 'old') AS o(seen, seen_milliseconds)
 ), pair AS (
   SELECT queryid, o.milliseconds, o.reached AS old_reached, n.reached AS new_reached, n.state, n.has_statistics,
     o.cost AS old_cost, n.cost AS new_cost, o.objects AS old_objects, n.objects AS new_objects, (o.nodes, o.names) <> (n.nodes, n.names) AS has_other_shape,
