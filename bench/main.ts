@@ -9,6 +9,7 @@ import { DOWNTIME_COLUMNS, downtimeRows } from './downtime';
 import { FLEET_COLUMNS, fleetRows } from './fleet';
 import { FLEET_PLAN_COLUMNS, fleetPlanRow } from './fleet-plan';
 import type { Outcome } from './outcome';
+import { PAUSE_COLUMNS, pauseRows } from './pause';
 import { measureCli, measureEstate, planningMegabytes, slowestHandlerLoad } from './processes';
 import { RESIZE_COLUMNS, resizeRows } from './resize';
 import { runWaiterScript } from './waiter-script';
@@ -103,6 +104,11 @@ async function compareResizes(): Promise<void> {
   for await (const row of resizeRows()) printRow(...row);
 }
 
+async function measurePauses(): Promise<void> {
+  printHeader(...PAUSE_COLUMNS);
+  for await (const row of pauseRows()) printRow(...row);
+}
+
 async function printSingleFigures(results: Result[]): Promise<void> {
   const figure = (name: string, value: number, unit: string, digits: number): void =>
     printRow(name, `${value.toFixed(digits)}${unit}`);
@@ -149,6 +155,7 @@ console.log(
 const TABLES: Record<string, () => Promise<void>> = {
   methods: () => compareMethods().then(printSingleFigures),
   downtime: compareDowntime,
+  pause: measurePauses,
   resize: compareResizes,
   fleets: () => compareFleets([10, 100, 1000]),
   'fleet-plan': async () => {
