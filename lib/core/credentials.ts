@@ -24,10 +24,13 @@ const PATTERNS: readonly RegExp[] = [
   String.raw`((?:jdbc:oracle:\w+:|(?:sqlplus|expdp|impdp|connect) (?:-\w+ )?)\w+/)[^\s@]+(?=@)`,
   String.raw`(:(?:5432|\*):[\w*-]+:[\w*-]+:)\S+`,
   // Connection strings, variables, JSON, YAML, XML and the dumps of programming languages.
-  String.raw`(${CREDENTIAL}(?:${QUOTE})?\]? ?(?:=>|=(?!>)|%3D) ?)${VALUE}`,
+  String.raw`((?:${CREDENTIAL}|\bpass)(?:_?\d{1,3})?(?:${QUOTE})?\]? ?(?:=>|=(?!>)|%3D) ?)${VALUE}`,
+  // A table of settings, whose values are lined up.
+  String.raw`((?:${PASSWORD})(?:[ \t]{1,64}:|[ \t]{1,64}=(?!>)|=(?= {2}))[ \t]{1,64})${VALUE}`,
+  String.raw`(\bpass: ?)(?=${QUOTE})${VALUE}`,
   String.raw`((?:${CREDENTIAL}|["']pass)${QUOTE} ?: ?)(?:${QUOTED}|[^\s,}{[]+)`,
   // AWS's messages have colons after "secret" and after ARNs, and MySQL's say "using password: YES".
-  String.raw`((?:${PASSWORD}|(?<=\w[_.-]?)${OTHER_CREDENTIAL}|api[_-]?key)(?<!(?:arn:|secretsmanager:)\S{0,300}|using password|(?:native|sha2|sha256)_password): *)(?!:)${VALUE}`,
+  String.raw`((?:${PASSWORD}|(?<=\w[_.-]?)${OTHER_CREDENTIAL}|api[_-]?key)(?<!(?:arn:|secretsmanager:)\S{0,300}|(?:native|sha2|sha256)_password): *)(?![ :]|(?:YES|NO)\))${VALUE}`,
   `(${CREDENTIAL}${QUOTE}, ?${QUOTE}value${QUOTE}: ?)${VALUE}`,
   String.raw`(<\w{0,32}${CREDENTIAL}>)[^<\n]+`,
   // Arguments, as a shell or a list shows them.
@@ -36,6 +39,7 @@ const PATTERNS: readonly RegExp[] = [
   String.raw`(\b(?:sqlcmd|bcp)\b[^\n]{0,300}?\s-P ?|\bcurl\b[^\n]{0,300}?\s(?:-u|--user) ?["']?[^\s:]+:)${VALUE}`,
   // SQL.
   String.raw`(\bpassword(?: ?\(| E?)|\bidentified (?:with \S+ )?(?:by|as) )(?=\\{0,7}["'])${VALUE}`,
+  String.raw`(\bpassword )\$(\w{0,32})\$.*?(?:\$\2\$|$)`,
   String.raw`(\bidentified by )(?!["'\\*])${VALUE}`,
   // HTTP's headers, and tokens that are known by their shape.
   String.raw`(\bauthorization["']?[:=] ?["']?(?:basic|bearer|token) |\bbearer (?=[\w.~+/-]{16}))[\w.~+/=-]+`,
