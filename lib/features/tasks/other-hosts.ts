@@ -28,7 +28,10 @@ const SETTING =
 const SCHEME = /^[a-z][\w+.:-]*:\/\//i;
 const NO_DATABASE_SCHEME = /^(https?|rediss?|mongodb|amqps?|s3|file|sqlite|classpath)/i;
 const DOTTED_HOST = /^(?:[\w-]+\.)+[a-z][a-z0-9-]+\.?$|^\d{1,3}(?:\.\d{1,3}){3}$/i;
-const PRIVATE_HOST = /\.(?:internal|local|lan|corp|private)\.?$|^\d{1,3}(?:\.\d{1,3}){3}$/i;
+/** A dotted name that cannot be a file's or a schema's. */
+const UNMISTAKABLE_HOST =
+  /\.(?:internal|local|lan|corp|private|[\w-]+\.(?:com|net|org|io|co|cloud))\.?$|^\d{1,3}(?:\.\d{1,3}){3}$/i;
+const IPV6_ADDRESS = /(?<=^|[/,[])(?:fd[0-9a-f]{2}|2[0-9a-f]{3}):[0-9a-f]{0,4}:[0-9a-f:]{1,30}(?=$|[\],])/i;
 const SINGLE_LABEL = /^(?!(?:true|false|yes|no|on|off|none|null)$)[a-z][\w-]*$/i;
 const REFERENCE = /\$[({]?(\w+)[)}]?/g;
 
@@ -50,7 +53,7 @@ function hostInSetting(name: string, value: string): string | undefined {
     // AWS's other services, such as ElastiCache. RDS's endpoints are found apart, and EC2's may be a pooler's.
     if (/(?<!compute(-1)?|\.elb(\.[\w-]+)?)\.amazonaws\.com$/i.test(host)) return false;
     if (DOTTED_HOST.test(host))
-      return isNamedLikeAddress(name) || (isNamedForDatabase(name) && PRIVATE_HOST.test(host));
+      return isNamedLikeAddress(name) || (isNamedForDatabase(name) && UNMISTAKABLE_HOST.test(host));
     return isNamedLikeHost(name) && SINGLE_LABEL.test(host);
   });
 }
@@ -81,11 +84,16 @@ export function wayIn(name: string, value: string): string | undefined {
   const [arn, store, managedSecret] = ARN.exec(text) ?? [];
   if (arn) return `names a ${store || managedSecret ? 'secret, which can hold a host' : 'database by its ARN'}`;
   if (text && isNamedLikeLookUp(name)) return 'lets it look a database up';
-  if (isCredentialName(name)) return undefined;
 
-  const inAddresses = [...text.matchAll(DATABASE_URL), ...text.matchAll(DATABASE_ADDRESS)]
-    .flatMap(([, ...lists]) => hostsIn(lists.join('')))
-    .filter((host) => DOTTED_HOST.test(host) || SINGLE_LABEL.test(host));
+  const hostsBy = (pattern: RegExp): string[] =>
+    [...text.matchAll(pattern)]
+      .flatMap(([, ...lists]) => IPV6_ADDRESS.exec(lists.join(''))?.[0] ?? hostsIn(lists.join('')))
+      .filter((host) => [DOTTED_HOST, SINGLE_LABEL, IPV6_ADDRESS].some((form) => form.test(host)));
+  // A password may look like a host, so in a credential only a database's URL counts.
+  const [inUrl] = hostsBy(DATABASE_URL);
+  if (inUrl || isCredentialName(name)) return inUrl && `names ${inUrl}`;
+
+  const inAddresses = [...hostsBy(DATABASE_ADDRESS), isNamedLikeHost(name) ? IPV6_ADDRESS.exec(text)?.[0] : undefined];
   const inSettings = [...text.matchAll(SETTING)].map(([, key, flag, inner = '']) =>
     // Within a longer text, a single word is more often code than a host.
     isForAnotherService(name) || !(inner.includes('.') || /^(host|server)$/i.test(key ?? ''))

@@ -2,8 +2,9 @@
 
 const oneOf = (words: string): RegExp => new RegExp(`(^| )(${words.trim().split(/\s+/).join('|')})( |$)`);
 
-/** The last word of a name whose value is a bare host, such as `DB_HOST` or `PGHOSTADDR`. */
-const HOST = /(^| )(\w*host(s|name|names|addr)?|addr|address(es)?|servers?|endpoints?|ip|data ?source|pgservice)$/;
+/** The end of a name whose value is a bare host, such as `DB_HOST`, `PGHOSTADDR` or `DB_HOST_RO`. */
+const HOST =
+  /(^| )(\w*host(s|name|names|addr)?|addr|address(es)?|servers?|endpoints?|ip|data ?source|pgservice)( (r[ow]|read( ?only)?|write|reader|writer|replica|primary))?$/;
 const ADDRESS = oneOf(String.raw`
   \w*host(s|name|names|addr)? \w*ur[il]s? addr address(es)? servers? endpoints? ip dsn conn connstr(ing)? conninfo
   connections? connectionstrings? data.source$ datasource$ proxy pgservice(file)?`);
@@ -57,7 +58,8 @@ export const isNamedLikeDatabaseSecret = (name: string): boolean =>
 
 /** With such a value, a program can ask AWS where the database is. */
 export const isNamedLikeLookUp = (name: string): boolean =>
-  isNamedForDatabase(name) &&
-  /(secret (name|id)|(instance|cluster) (id|identifier)|(db|rds) identifier|(ssm|parameter) (path|name))$/.test(
-    wordsOf(name),
-  );
+  /^(aws )?secret (name|id)$/.test(wordsOf(name)) ||
+  (isNamedForDatabase(name) &&
+    /(secret (name|id)|(instance|cluster) (id|identifier)|(db|rds) identifier|(ssm|parameter) (path|name))$/.test(
+      wordsOf(name),
+    ));
