@@ -24,12 +24,22 @@ test('an init container that fails is named, with the error in its log, and is n
   expect(cause).toMatch(/init ended with exit code 3.*task\/init\/.*\| ERROR: column exists/s);
 });
 
-test('one that fails while the work exits 0 draws a warning, and a log router that is killed none', async () => {
-  const { result } = await rollout(withInitContainer('COMPLETE', { exitCodes: { init: 3, router: 137 } }), MIGRATE);
+test('an init container that fails, fails its task although the work exits 0', async () => {
+  const { error, cause } = await rollout(
+    withInitContainer('COMPLETE', { exitCodes: { init: 3, router: 137 } }),
+    MIGRATE,
+  );
 
-  expect(result.warnings).toEqual([
-    expect.stringMatching(/: container init ended with exit code 3\. Log group .*task\/init\//),
+  expect([error, cause]).toEqual([
+    'TaskFailed',
+    expect.stringMatching(/: container init ended with exit code 3 and container app .*task\/init\//s),
   ]);
+});
+
+test('a log router that fails while the work exits 0 draws a warning', async () => {
+  const { result } = await rollout(withInitContainer('COMPLETE', { exitCodes: { router: 1 } }), MIGRATE);
+
+  expect(result.warnings).toEqual([expect.stringContaining(': container router ended with exit code 1.')]);
 });
 
 test('a role that ECS cannot assume yet is waited for', async () => {

@@ -28,7 +28,7 @@ export interface Launch extends Attempt {
 }
 
 export type TaskOutcome =
-  /** `warning` describes the containers that the work depends on and that failed all the same. */
+  /** `warning` describes the containers that run beside the work, such as a log router, and that failed. */
   | { is: 'succeeded'; warning?: string; failedDependencies?: string[] }
   /** The work began, or may have. */
   | { is: 'failed' | 'unknown'; why: string; failedDependencies?: string[] }

@@ -49,7 +49,7 @@ export function launchRefused(reason: string): TaskOutcome {
 
 export const OUTCOME_UNKNOWN: TaskOutcome = { is: 'unknown', why: 'ECS reports it MISSING, so its outcome is unknown' };
 
-/** Undefined while it runs. Success is an explicit exit code 0 from each work container, found by name. */
+/** Undefined while it runs. Success is an explicit exit code 0 from each work container, and no failed init container. */
 export function outcomeOf(
   task: ObservedTask,
   { containers, dependencies = [] }: Pick<Launch, 'containers' | 'dependencies'>,
@@ -64,7 +64,9 @@ export function outcomeOf(
   const failedDependencies = failed.length > 0 ? failed.map(({ name }) => name) : undefined;
   // A container that is told to stop may exit 0 with its work half done.
   const wasInterrupted = task.stopCode !== undefined && task.stopCode !== 'EssentialContainerExited';
-  if (work.every(({ exitCode }) => exitCode === 0) && !wasInterrupted) {
+  // Under the condition COMPLETE the work starts after a failed init container, which may have been the migration.
+  const hasFailedInit = dependencies.some(({ name, runsToEnd }) => runsToEnd && failedDependencies?.includes(name));
+  if (work.every(({ exitCode }) => exitCode === 0) && !wasInterrupted && !hasFailedInit) {
     if (failed.length === 0) return { is: 'succeeded' };
     return { is: 'succeeded', warning: formatList(failed.map(describeExit)), failedDependencies };
   }

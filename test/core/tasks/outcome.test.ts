@@ -37,8 +37,9 @@ test('the work is the essential containers but the log router, or the one that i
 
 test.each([
   [{ app: 0, migrate: 0, router: 137, proxy: 143, metrics: 1 }, 'succeeded', undefined],
-  [{ app: 0, migrate: 3 }, 'succeeded', ['migrate']],
-  [{ app: 0, migrate: 137 }, 'succeeded', ['migrate']],
+  [{ app: 0, migrate: 3 }, 'failed', ['migrate']],
+  [{ app: 0, migrate: 137 }, 'failed', ['migrate']],
+  [{ app: 0, migrate: 0, router: 1 }, 'succeeded', ['router']],
   [{ app: 1, migrate: 0, router: 137 }, 'failed', undefined],
   [{ app: 1, migrate: 3, proxy: 2, metrics: 1 }, 'failed', ['migrate', 'proxy']],
   [{ router: 1 }, 'failed', ['router']],
