@@ -130,10 +130,11 @@ function pointAtCopy(
   const { id, version } = spec.original;
   const restoredVersion = copy.version === version ? undefined : copy.version;
   record(step, spec, true, { restoreSeconds: Math.round(waitedMs / SECOND), endpoint: host, restoredVersion });
-  if (restoredVersion && !instanceClass && !hasAnythingToTry(restoredVersion, step.progress, request)) {
+  const restored = { sourceVersion: version, version: copy.version, newClass: instanceClass };
+  if (restoredVersion && !hasAnythingToTry(restored, step.progress, request)) {
     throw new RolloutError(
       'RestoreFailed',
-      `RDS brought the copy up on ${restoredVersion}, and not on ${version}, which ${id} runs. So the upgrade from ${version} cannot be tried on a copy, and nothing else was left to try. Upgrade without a trial, or try a later targetVersion or a task.`,
+      `RDS brought the copy up on ${restoredVersion}, and not on ${version}, which ${id} runs. So the upgrade from ${version} cannot be tried on a copy, and nothing else was left to try on the target version. Upgrade without a trial, or try a later targetVersion, or a task on ${restoredVersion}.`,
     );
   }
   step.record({ outcome: 'trial', databases: [] });
