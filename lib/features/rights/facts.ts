@@ -1,10 +1,12 @@
 import { AwsCallError } from '../../aws/call-error';
+import { describeTaskDefinition } from '../../aws/ecs';
 import { simulateCall } from '../../aws/iam';
+import { parseArn } from '../../core/arn';
 import { changeSessionPrefix } from '../../core/deployment';
 import { beforeStart } from '../../core/warnings';
 import { addToDraft, type Draft, EMPTY_DRAFT, type PlanContext, type Planner } from '../../workflow/planning/draft';
 import { boundaryFindings, deniedReadFinding, judge, roleFindings, uncheckedWarning, type Verdict } from './checks';
-import { type Need, needsOf, rightOfEveryRole } from './needs';
+import { type Need, needsOf, passingRoles, rightOfEveryRole, withoutRepeats } from './needs';
 
 /** With this beside a role's own policies, only its boundary can deny a call. */
 const ALLOW_ALL = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: '*', Resource: '*' }] };
@@ -34,13 +36,24 @@ export function checkingRights(planner: Planner): Planner {
 async function checkChanges(draft: Draft, roleArn: string, context: PlanContext): Promise<Partial<Draft>> {
   const { state } = context;
   if (state.progress.hasChanged || state.subject.copy) return {};
+  const needs = await withPassedRoles(needsOf(draft, state), context);
   try {
-    return await compareWithRole(needsOf(draft, state), roleArn, context);
+    return await compareWithRole(needs, roleArn, context);
   } catch (error) {
     if (!(error instanceof AwsCallError) || error.isThrottled) throw error;
     // Many organizations deny all of IAM to a workload, and a missing right loses nothing: AWS refuses the call.
     return { warnings: [beforeStart(uncheckedWarning(roleArn, error.message))] };
   }
+}
+
+async function withPassedRoles(needs: readonly Need[], { aws }: PlanContext): Promise<Need[]> {
+  const all = [...needs];
+  for (const launch of needs.filter(({ action }) => action === 'ecs:RunTask')) {
+    const roles = (await describeTaskDefinition(aws, launch.resource))?.roleArns ?? [];
+    // A definition may give a role by its name alone, which the simulator does not take.
+    all.push(...passingRoles(launch, roles.filter(parseArn)));
+  }
+  return withoutRepeats(all);
 }
 
 async function compareWithRole(needs: Need[], roleArn: string, { aws, state }: PlanContext): Promise<Partial<Draft>> {

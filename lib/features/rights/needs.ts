@@ -5,7 +5,12 @@ import { parseArn } from '../../core/arn';
 import { GREEN_NAME } from '../../core/databases/blue-green';
 import { type Database, lookUp, primaryOf } from '../../core/databases/database';
 import { ABANDONED_PREFIX } from '../../core/databases/rollback-names';
-import { TRIAL_COPY_PREFIX, TRIAL_TAG } from '../../core/databases/trial-copy';
+import {
+  FAILED_RESTORE_PREFIX,
+  PRE_UPGRADE_PREFIX,
+  TRIAL_COPY_PREFIX,
+  TRIAL_TAG,
+} from '../../core/databases/trial-copy';
 import type { MaintenanceAction } from '../../core/maintenance';
 import type { Switches } from '../../core/settings';
 import type { Draft } from '../../workflow/planning/draft';
@@ -16,7 +21,7 @@ export interface Need extends AccessQuestion {
   /** The function that makes the call. */
   by: string;
   /** The setting of a target role that gives the right. */
-  setting: keyof Switches | 'databases' | 'databaseAccess' | 'taskFamilies and ecsClusters';
+  setting: keyof Switches | 'databases' | 'databaseAccess' | 'taskFamilies and ecsClusters' | 'passableRoles';
 }
 
 type NeedsOf = (draft: Draft, state: Requested) => Need[];
@@ -100,9 +105,18 @@ const copy: NeedsOf = (draft, state) => {
   const noun = NOUNS[source.kind];
   const arn = arnIn(state, 'rds', `${source.kind === 'cluster' ? 'cluster' : 'db'}:${TRIAL_COPY_PREFIX}${source.id}`);
   const trialCopy = { ...source, arn, tags: { [TRIAL_TAG]: source.id } };
+  // Aurora leaves a snapshot of a copy before a major, and of one that it fails to restore.
+  const snapshots = (source.engine.startsWith('aurora') ? [PRE_UPGRADE_PREFIX, `${FAILED_RESTORE_PREFIX}-`] : []).map(
+    (prefix) => ({
+      ...source,
+      arn: arnIn(state, 'rds', `cluster-snapshot:${prefix}${TRIAL_COPY_PREFIX}${source.id}`),
+      tags: {},
+    }),
+  );
   return [
     onDatabase(source, `rds:Restore${noun}ToPointInTime`, 'trial', 'trials'),
     onDatabase(trialCopy, `rds:Delete${noun}`, 'trial-deletion', 'trials'),
+    ...snapshots.map((left) => onDatabase(left, 'rds:DeleteDBClusterSnapshot', 'trial-deletion', 'trials')),
     ...useKeyOf(source, state, 'trial', 'trials'),
     ...tasks(draft, state),
   ];
@@ -167,11 +181,25 @@ const NEEDS: Partial<Record<WorkItem['name'], NeedsOf>> = {
   tasks,
 };
 
-/** Each right that the plan needs, once. */
+/** Whoever launches a task must be allowed to pass each of its roles to ECS. */
+export const passingRoles = ({ by }: Need, roleArns: readonly string[]): Need[] =>
+  roleArns.map((resource) => ({
+    action: 'iam:PassRole',
+    resource,
+    context: { 'iam:PassedToService': 'ecs-tasks.amazonaws.com' },
+    by,
+    setting: by === 'scripts' ? 'databaseAccess' : 'passableRoles',
+  }));
+
+export const withoutRepeats = (needs: readonly Need[]): Need[] => [
+  ...new Map(needs.map((need) => [JSON.stringify(need), need])).values(),
+];
+
+/** Each right that the plan needs, once, but for those that only a task's definition shows. */
 export function needsOf(draft: Draft, state: Requested): Need[] {
   const needs = workItems(draft.plan).flatMap(({ name }) => NEEDS[name]?.(draft, state) ?? []);
   if (aroundOutagesIn(draft.plan)) needs.push(...tasks(draft, state));
-  return [...new Map(needs.map((need) => [JSON.stringify(need), need])).values()];
+  return withoutRepeats(needs);
 }
 
 /** A right that every target role with a database has, in the session of `in-place` alone. */

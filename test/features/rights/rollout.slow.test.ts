@@ -54,6 +54,13 @@ describe.each([false, true])('with dryRun %s, a target role is refused before an
       /allow ecs:RunTask on \S+migrate:1\./,
     ],
     [
+      "a task's role",
+      estateOf(PAIR),
+      { ...MINOR, ...WITH_TASKS },
+      { passableRoles: ['other'] },
+      /allow iam:PassRole on \S+role\/app-execution.*passableRoles set/s,
+    ],
+    [
       'carryParameters',
       trialEstate(INSTANCE),
       { ...MAJOR, trial: false, parameterGroups: {}, carryParameters: true },
@@ -89,6 +96,21 @@ describe('a boundary from before the right to use keys', () => {
     expect([cause, denials(stage)]).toEqual([undefined, []]);
     expect(callsOf(stage, 'iam:SimulatePrincipalPolicy')).toHaveLength(3);
   });
+});
+
+test("a boundary that would keep the snapshot of a trial's copy is found before the copy is made", async () => {
+  const failedRestore = 'arn:aws:rds:*:*:cluster-snapshot:rds-final*';
+  const boundary = { Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action: '*', NotResource: failedRestore }] };
+  const settings = { ...CAPABILITIES, permissionsBoundaryArn: `arn:aws:iam::${ACCOUNT}:policy/boundary` };
+  const { stage, cause } = await throughRole(trialEstate(AURORA), AURORA_MAJOR, settings, { boundary });
+
+  expect([cause, changes(stage)]).toEqual([expect.stringContaining('Allow rds:DeleteDBClusterSnapshot in'), []]);
+});
+
+test('a target role that may launch the tasks and pass their roles is not refused', async () => {
+  const { cause, result } = await throughRole(estateOf(PAIR), { ...MINOR, ...WITH_TASKS, dryRun: true }, {});
+
+  expect([cause, result.warnings.filter((text) => text.includes('rights'))]).toEqual([undefined, []]);
 });
 
 test.each([
