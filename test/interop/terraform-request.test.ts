@@ -16,7 +16,7 @@ beforeAll(async () => {
   await buildRelease();
   const checks = 'deployment/built/checks';
   cpSync(join(projectRoot, 'terraform/modules', checks), join(modules, checks), { recursive: true });
-  for (const name of ['request.tf', 'request-objects.tf', 'variables.tf', 'variables-request.tf'])
+  for (const name of ['objects', 'request.tf', 'request-objects.tf', 'variables.tf', 'variables-request.tf'])
     cpSync(join(projectRoot, 'terraform/modules/run', name), join(folder, name), { recursive: true });
   expect(await terraform('get')).toMatchObject({ code: 0 });
 });
@@ -192,6 +192,13 @@ const CASES = [
     rings,
   })),
   { rings: [ring], database: 'app' },
+  ...[
+    { approval: { timeout: 5 } },
+    { ecs: { subnet: ['subnet-0a1b2c3d'] } },
+    { tasks: [{ ...task, wen: 'before-upgrade' }] },
+  ],
+  { ecs: { capacityProviderStrategy: [{ capacityProvider: 'FARGATE', wieght: 1 }] } },
+  ...['before-upgrade', 'after-upgrade'].map((when) => ({ ifMissing: 'skip', tasks: [{ ...task, when }] })),
 ];
 
 test.each(CASES)('the module and the schema agree on %j', async (given) => {

@@ -78,7 +78,10 @@ function* results(root) {
 
 function* terraform(root) {
   for (const module of ['terraform/modules/run', 'terraform/modules/postgres-bootstrap']) {
-    const files = readdirSync(join(root, module)).filter((name) => name.endsWith('.tf'));
+    // Some variables of the run module get their types in its folder objects.
+    const files = readdirSync(join(root, module), { recursive: true, encoding: 'utf8' }).filter((name) =>
+      /^([\w-]+|objects\/variables)\.tf$/.test(name),
+    );
     const source = files.map((name) => readFileSync(join(root, module, name), 'utf8')).join('\n');
     const required = [];
     for (const [, kind, name, body] of source.matchAll(/^(variable|output) "(\w+)" \{\n(.*?)^\}/gms)) {

@@ -2,7 +2,8 @@
 import { GATE_MAX_WAIT_MINUTES, GATE_STACK_PREFIX, STACK_OUTPUTS } from '../../lib/core/deployment';
 import { attributesIn, attributesOf, blocksIn, collect, read, requestFields, snakeCase } from './hcl';
 
-const variables = blocksIn('modules/run/variables-request.tf', 'variable');
+const FILES = ['modules/run/variables-request.tf', 'modules/run/objects/variables.tf'];
+const variables = Object.assign({}, ...FILES.map((file) => blocksIn(file, 'variable')));
 const conversion = read('terraform/modules/run/request.tf') + read('terraform/modules/run/request-objects.tf');
 const fields = requestFields();
 const { window, rings, trial, ...typed } = fields;
@@ -34,7 +35,7 @@ test('every field is sent, and every choice is offered', () => {
   for (const name of [...Object.keys(fields), ...attributesOf({ ...typed, window })])
     expect(conversion).toMatch(new RegExp(`\\b${name} += `));
   for (const choice of collect(fields, 'enum').flat())
-    expect(read('terraform/modules/run/variables-request.tf')).toContain(`"${choice}"`);
+    expect(FILES.map((file) => read(`terraform/${file}`)).join()).toContain(`"${choice}"`);
 });
 
 test('the module and the construct agree on their names and their limit', () => {

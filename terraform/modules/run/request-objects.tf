@@ -1,9 +1,40 @@
 # The fields of the request that are objects, from variables whose attributes are in snake case.
 
+# Terraform drops a misspelt attribute, such as a task's when, as it gives an object its type. So these variables get
+# their types in a module of their own, and what that module dropped is refused.
+module "objects" {
+  source = "./objects"
+
+  approval = var.approval
+  ecs      = var.ecs
+  tasks    = var.tasks
+}
+
 locals {
+  given_tasks = flatten([for tasks in [var.tasks] : [for task in tasks : task] if tasks != null])
+  objects = [
+    for object in concat(
+      [{ path = "approval", given = var.approval, typed = module.objects.approval }, { path = "ecs", given = var.ecs, typed = module.objects.ecs }],
+      [for index, task in local.given_tasks : { path = "tasks[${index}]", given = task, typed = module.objects.tasks[index] }],
+    ) : object if object.given != null
+  ]
+  capacity_providers = flatten([
+    for object in local.objects : [
+      for name, items in object.typed : [
+        for index, item in [for given in object.given[name] : given] : { path = "${object.path}.${name}[${index}]", given = item, typed = items[index] }
+      ] if name == "capacity_provider_strategy" && items != null
+    ]
+  ])
+  dropped_attributes = flatten([
+    for object in concat(local.objects, local.capacity_providers) : [
+      for name in setsubtract(keys(object.given), keys(object.typed)) :
+      "There is no such attribute as ${object.path}.${name}. ${object.path} takes ${join(", ", keys(object.typed))}."
+    ]
+  ])
+
   # The shared launch settings, then each task's own. Tuples, since a list would force them into one type.
   launches = [
-    for given in concat([var.ecs], [for task in coalesce(var.tasks, []) : task]) : given == null ? null : {
+    for given in concat([module.objects.ecs], [for task in coalesce(module.objects.tasks, []) : task]) : given == null ? null : {
       for field, value in {
         cluster         = given.cluster
         subnets         = given.subnets
@@ -20,7 +51,7 @@ locals {
   ]
 
   tasks = [
-    for index, task in coalesce(var.tasks, []) : merge(local.launches[index + 1], {
+    for index, task in coalesce(module.objects.tasks, []) : merge(local.launches[index + 1], {
       for field, value in {
         name           = task.name
         taskDefinition = task.task_definition

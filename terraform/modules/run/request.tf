@@ -26,7 +26,7 @@ locals {
     alarmTimeoutMinutes      = var.alarm_timeout_minutes
     window                   = local.windows[0]
     greenLeadHours           = var.green_lead_hours
-    approval                 = var.approval == null ? null : { before = var.approval.before, timeoutMinutes = var.approval.timeout_minutes }
+    approval                 = module.objects.approval == null ? null : { before = module.objects.approval.before, timeoutMinutes = module.objects.approval.timeout_minutes }
     roleArn                  = var.role_arn
   }
 
@@ -45,7 +45,7 @@ locals {
     account     = var.account
     region      = var.region
     ecs         = local.launches[0]
-    tasks       = var.tasks == null ? null : local.tasks
+    tasks       = module.objects.tasks == null ? null : local.tasks
     force       = var.force
     ticket      = var.ticket
     ledgerScope = var.ledger_scope
@@ -85,19 +85,23 @@ resource "terraform_data" "run" {
       error_message = "There is no such attribute as ${join(", ", local.unknown_attributes)}. A ring takes ${join(", ", keys(local.ring_fields))}, ${join(", ", local.window_attributes)}; a trial takes ${join(", ", keys(local.trial_fields))}."
     }
     precondition {
+      condition     = length(local.dropped_attributes) == 0
+      error_message = join(" ", try(nonsensitive(local.dropped_attributes), local.dropped_attributes))
+    }
+    precondition {
       condition     = local.wrong_values == "" || length(local.unknown_attributes) > 0
       error_message = try(nonsensitive(local.wrong_values), local.wrong_values)
     }
     precondition {
-      condition     = var.if_missing != "skip" || length(local.tasks) == 0
-      error_message = "if_missing is \"skip\", which would skip the tasks unnoticed. Run them from a second call of the module."
+      condition     = var.if_missing != "skip" || alltrue([for task in coalesce(module.objects.tasks, []) : coalesce(task.when, "after-upgrade") != "after-upgrade"])
+      error_message = "if_missing is \"skip\", which would skip the after-upgrade tasks unnoticed. Run them from a second call of the module."
     }
     precondition {
-      condition     = var.preset != null || alltrue([for task in coalesce(var.tasks, []) : task.cluster != null || try(var.ecs.cluster, null) != null])
+      condition     = var.preset != null || alltrue([for task in coalesce(module.objects.tasks, []) : task.cluster != null || try(module.objects.ecs.cluster, null) != null])
       error_message = "tasks must each have a cluster. Set ecs.cluster, or the task's own."
     }
     precondition {
-      condition     = var.preset != null || length(setsubtract(coalesce(var.force, []), coalesce(var.tasks, [])[*].name)) == 0
+      condition     = var.preset != null || length(setsubtract(coalesce(var.force, []), coalesce(module.objects.tasks, [])[*].name)) == 0
       error_message = "force must hold only the names of tasks."
     }
     precondition {
