@@ -1,5 +1,6 @@
 import { carrying, POSTGRES_GROUPS } from '../features/parameters/estates';
 import { ACCOUNT, databases, estateOf, groups, PAIR, rdsArn, taskDefinition, WITH_TASKS } from '../support/estates';
+import { proxyOf } from '../support/proxies';
 import { rollout } from '../support/workflow';
 import { served } from './harness';
 
@@ -48,6 +49,12 @@ test.each([
     estateOf(GLOBAL, {}, { DBClusterParameterGroups: [BLOCKING] }),
     { database: 'world', targetVersion: '16', allowMajor: true },
     /global_db_rpo set to 20/,
+  ],
+  [
+    'a proxy whose initialization query the new major refuses',
+    estateOf({ id: 'app' }, {}, proxyOf('pool', ['app'], { initQuery: 'SET old_snapshot_threshold = -1' })),
+    { database: 'app', ...MAJOR },
+    /proxy pool .* old_snapshot_threshold/,
   ],
   [
     'a class that is not offered, a queued change and a missing ECS cluster',

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { HOME, OTHER_ACCOUNT } from '../cdk/stacks';
 import { blueGreenCase } from '../support/blue-green';
 import { ACCOUNT, estateOf, REGION } from '../support/estates';
+import { templateOf } from '../support/synth';
 import { callsOf, runOn, versionsIn } from '../support/workflow';
 import { QUICKLY, served } from './harness';
 
@@ -31,6 +33,27 @@ test('in another region than the deployment, cleanup deletes only what the deplo
   await stage.time.runFor(120);
   expect((await run([...deleting, '--deployment-region', REGION], fromThere)).code).toBe(0);
   expect(deletesIn(stage)).toHaveLength(1);
+});
+
+test('in another account than the deployment, cleanup acts through a role, and asks the deployment', async () => {
+  const roleArn = `arn:aws:iam::${OTHER_ACCOUNT}:role/rds-rollout`;
+  const estate = estateOf({ id: 'app' }, { databases: { '*': { snapshotSeconds: 5, upgradeSeconds: 600 } } });
+  const { stage, run, json } = await served(JSON.parse(JSON.stringify(estate).replaceAll(ACCOUNT, OTHER_ACCOUNT)), {
+    home: HOME,
+    template: templateOf({ databases: ['app'], roles: [{ roleArn }] }),
+  });
+  const rollout = stage.start({ database: 'app', roleArn, targetVersion: '16.15', snapshot: true });
+  await stage.time.runFor(50);
+
+  expect((await run(['cleanup'])).stdout).toContain(`also worked in ${REGION} of account ${OTHER_ACCOUNT}`);
+  const [{ name }] = (await json(['cleanup', '--role-arn', roleArn])).leftovers;
+  const deleting = ['cleanup', name, '--yes', '--role-arn', roleArn, ...QUICKLY];
+  expect(await run(deleting)).toMatchObject({ code: 1, stderr: expect.stringContaining('is running') });
+  expect(deletesIn(stage)).toEqual([]);
+
+  await stage.finish(rollout);
+  expect((await run(deleting)).code).toBe(0);
+  expect(deletesIn(stage).map(({ principal }) => principal)).toEqual([expect.stringContaining(OTHER_ACCOUNT)]);
 });
 
 test('under a stack of another name, cleanup deletes nothing until that is named', async () => {

@@ -5,6 +5,7 @@ import { LIMITS } from '../../lib/core/limits';
 import { parseRequest } from '../../lib/core/request/parse';
 import { requestJsonSchema } from '../../lib/core/request/schema';
 import { mergeEstates } from '../../lib/rehearsal/model';
+import { READINGS } from '../../lib/rehearsal/model/estate/readings';
 import { GENERATED_PAGES, withTables } from '../../scripts/reference-tables';
 import { CLI, cli } from '../cli/harness';
 import { workflowStates } from '../support/definition';
@@ -140,4 +141,11 @@ describe('the README', () => {
   test('lists every page', () => {
     expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`](${page})`))).toEqual([]);
   });
+});
+
+test("the verification page has one row for each of the model's readings, and for no other", () => {
+  const [, table] = /^## Readings$(.*?)^## /ms.exec(read('docs/verification.md'));
+  const names = [...table.matchAll(/^\| (`[^|]+) \|/gm)].flatMap(([, cell]) => cell.match(/[\w-]+/g));
+
+  expect(names.sort()).toEqual([...READINGS].sort());
 });
