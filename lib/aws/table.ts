@@ -37,7 +37,7 @@ export interface Item {
 const formatOf = (pk: string): number => (pk.startsWith('tree#') ? JOURNAL_FORMAT : 1);
 const MAX_BATCH_GET = 100;
 const MAX_BATCH_WRITE = 25;
-const CONDITION_FAILED = /ConditionalCheckFailed/;
+export const CONDITION_FAILED = /ConditionalCheckFailed/;
 /** Signals outlive the 14 days in which their execution can be redriven. */
 const SIGNAL_LIFE_MS = 60 * 24 * HOUR;
 
@@ -142,16 +142,6 @@ export class Table {
     return this.put({ pk: `ledger#${ledgerId}`, sk: ledgerKey(entry), entry: JSON.stringify(entry), expiresAt });
   }
 
-  /** True for the first execution to claim a schedule's occurrence, however often that one asks. */
-  async claimOccurrence(scheduleArn: string, time: string, execution: string): Promise<boolean> {
-    const condition = {
-      ConditionExpression: 'attribute_not_exists(pk) OR body = :me',
-      ExpressionAttributeValues: { ':me': execution },
-    };
-    const claim = this.put(signal(`schedule#${scheduleArn}`, time, execution), condition).then(() => true);
-    return (await unless(CONDITION_FAILED, claim)) ?? false;
-  }
-
   /** Asks one attempt to start nothing more. A redrive is free to go on. */
   requestStop({ execution, redrives }: Attempt, by: string): Promise<void> {
     return this.put(signal(`stop#${execution}`, `${redrives}`, by));
@@ -161,23 +151,6 @@ export class Table {
     return (await this.get(`stop#${execution}`, `${redrives}`))?.body;
   }
 
-  /** Says which execution of a fleet a tree's rollout acts for, once that is not the one that started it. */
-  writeAdoptingFleet(treeExecution: string, fleetExecution: string): Promise<void> {
-    return this.put(signal(`stop#${treeExecution}`, 'fleet', fleetExecution));
-  }
-
-  async readAdoptingFleet(treeExecution: string): Promise<string | undefined> {
-    return (await this.get(`stop#${treeExecution}`, 'fleet'))?.body;
-  }
-
-  writeApprovalToken(execution: string, token: string): Promise<void> {
-    return this.put(signal(`approval#${execution}`, 'token', token));
-  }
-
-  async readApprovalToken(execution: string): Promise<string | undefined> {
-    return (await this.get(`approval#${execution}`, 'token'))?.body;
-  }
-
   async get(pk: string, sk: string): Promise<Item | undefined> {
     const { Item } = await this.#client.send(
       new GetCommand({ TableName: this.#name, Key: { pk, sk }, ConsistentRead: true }),
@@ -185,10 +158,7 @@ export class Table {
     return Item && checked(Item);
   }
 
-  async put(
-    item: Omit<Item, 'format'>,
-    condition: Pick<PutCommandInput, 'ConditionExpression' | 'ExpressionAttributeValues'> = {},
-  ): Promise<void> {
+  async put(item: Omit<Item, 'format'>, condition: Pick<PutCommandInput, 'ConditionExpression'> = {}): Promise<void> {
     await this.#client.send(
       new PutCommand({ TableName: this.#name, Item: { ...item, format: formatOf(item.pk) }, ...condition }),
     );
@@ -251,6 +221,6 @@ const itemsIn = (pages: AsyncIterable<{ Items?: Record<string, unknown>[] }>): P
 
 const expiry = (): number => Math.round((Date.now() + SIGNAL_LIFE_MS) / SECOND);
 
-function signal(pk: string, sk: string, body: string): Omit<Item, 'format'> {
+export function signal(pk: string, sk: string, body: string): Omit<Item, 'format'> {
   return { pk, sk, body, expiresAt: expiry() };
 }

@@ -124,3 +124,7 @@ export function without<Value>(
 ): Record<string, Value> {
   return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 }
+
+/** Whether a switchover may have moved a name, and no rollout has seen it through. */
+export const hasUnfinishedSwitchover = (record: BlueGreenRecord | undefined): boolean =>
+  Boolean((record?.switchover && !record.switchover.rollbackReportedBy) || record?.wasPartial);

@@ -1,5 +1,6 @@
 // A tree's rollout acts for the fleet that started it, so it starts nothing more once that fleet has ended.
 import { findExecution, isRunning } from '../aws/executions';
+import { readAdoptingFleet } from '../aws/signals';
 import type { RolloutError } from '../core/errors';
 import { stoppedWithFleet } from '../core/fleet-ending';
 import { hasBegunUpgrading } from '../core/progress/database-rows';
@@ -20,7 +21,7 @@ const FINISHING_WORK: readonly string[] = [
 /** The error to end with, if the fleet has ended or is stopping, and no new execution of it has adopted this tree. */
 export async function fleetEnding({ state, table, attempt }: Step<Requested>): Promise<RolloutError | undefined> {
   if (!state.request.fleetExecution) return undefined;
-  const execution = (await table.readAdoptingFleet(attempt.execution)) ?? state.request.fleetExecution;
+  const execution = (await readAdoptingFleet(table, attempt.execution)) ?? state.request.fleetExecution;
   const fleet = await findExecution(execution);
   // Step Functions keeps an execution for 90 days after its end, so one that it does not find is too new to show.
   if (fleet && !isRunning(fleet)) return stoppedWithFleet(execution, `is ${fleet.status}`);
@@ -36,9 +37,10 @@ export async function fleetEndingBeforeChange(
   return isFinishing ? undefined : fleetEnding(step);
 }
 
-/** For the plan: it may still go ahead if it begins by finishing an upgrade that this rollout has seen under way. */
+/** For the plan: it may still go ahead if it begins by finishing a change that this rollout has seen under way. */
 export async function fleetEndingBeforePlan(step: Step<Requested>, plan: Plan): Promise<RolloutError | undefined> {
   const isFinishing = hasUnfinishedUpgrade(plan) || workItems(plan).every(({ name }) => FINISHING_WORK.includes(name));
-  const mayGoOn = !changesAnything(plan) || (isFinishing && hasBegunUpgrading(step.progress.databases));
+  const { databases, maintenance = [] } = step.progress;
+  const mayGoOn = !changesAnything(plan) || (isFinishing && (hasBegunUpgrading(databases) || maintenance.length > 0));
   return mayGoOn ? undefined : fleetEnding(step);
 }

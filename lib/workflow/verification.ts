@@ -9,12 +9,10 @@ import {
   isStuck,
 } from '../core/databases/statuses';
 import { isBelow, newestFirst } from '../core/databases/versions';
-import { type Journal, keysWithGroupsDue, type Unverified } from '../core/journal';
+import type { Journal, Unverified } from '../core/journal';
 import { keptDatabases } from '../core/plan/checks';
 import { accepts } from '../core/request/defaults';
 import type { RolloutRequest } from '../core/request/schema';
-import { isUnfinished } from '../core/rollback';
-import { openChanges } from '../core/sent-changes';
 import { MINUTE } from '../core/time';
 import type { PlannedUpgrade } from './planning/draft';
 import type { Requested } from './state';
@@ -28,19 +26,6 @@ const limitsLag = (request: RolloutRequest): boolean => request.maxReplicaLagSec
 /** Whether a request has anything to prove of an unverified upgrade. Only one that limits replica lag can prove that. */
 export const isDueFor = (request: RolloutRequest, { health, lag }: Unverified): boolean =>
   health || (lag && limitsLag(request));
-
-/** Whether a tree's journal shows a change that was sent and not seen through, by whichever rollout. */
-export function hasUnfinishedChange(journal: Journal, request: RolloutRequest): boolean {
-  const { unverified, pendingGroups, blueGreen } = journal;
-  const mayHaveSwitched = blueGreen?.switchover && !blueGreen.switchover.rollbackReportedBy;
-  return (
-    isUnfinished(journal.rollback) ||
-    openChanges(journal, 'upgrade').length > 0 ||
-    Object.values(unverified).some((entry) => isDueFor(request, entry)) ||
-    keysWithGroupsDue(pendingGroups).length > 0 ||
-    Boolean(mayHaveSwitched || blueGreen?.wasPartial)
-  );
-}
 
 /** The version that a tree is verified against when a change leaves the versions alone. */
 export const lowestVersion = (databases: Iterable<Database>): string =>

@@ -3,6 +3,7 @@ import { SendTaskSuccessCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { unless } from '../../aws/call-error';
 import { ownClient } from '../../aws/clients';
 import { isRunning, latestProgress } from '../../aws/executions';
+import { readApprovalToken } from '../../aws/signals';
 import { Table } from '../../aws/table';
 import { executionName } from '../../core/arn';
 import { sectionsAsText } from '../../core/document/as-text';
@@ -62,7 +63,7 @@ async function openQuestion(
   const name = executionName(executionArn);
   for (let polls = 0; polls < MAX_TOKEN_POLLS; polls += 1) {
     // The token is read first, so that it can never answer a later question than the one that is shown.
-    const taskToken = await table.readApprovalToken(executionArn);
+    const taskToken = await readApprovalToken(table, executionArn);
     const latest = await latestProgress(executionArn);
     const summary = latest?.summary ?? 'It has only just started.';
     if (!awaitsApproval(latest)) throw new CommandError(EXIT.failed, `${name} is not awaiting approval. ${summary}`);

@@ -10,7 +10,6 @@ import { HOUR } from '../../core/time';
 import { beforeStart } from '../../core/warnings';
 import { type DryRun, describeLockHolder } from '../../workflow/planning/dry-run-facts';
 import type { Requested } from '../../workflow/state';
-import { hasUnfinishedChange } from '../../workflow/verification';
 import { isBehind } from './checks';
 import { planDates } from './dates';
 import { firstRecord, withEndings } from './decisions';
@@ -24,6 +23,7 @@ import { lockIdOf } from './rings';
 import { ringsIn } from './state';
 import { readAllRecords } from './table-facts';
 import { judgeChecks, NO_CHECKS, outageIn, type TreeChecks, warningsOfChecks } from './tree-checks';
+import { hasUnfinishedChange } from './unfinished';
 
 /** After this, a fleet that never finished takes the newest versions again, and bakes them again. */
 const VERSIONS_KEPT_MS = 30 * 24 * HOUR;

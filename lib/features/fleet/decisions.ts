@@ -6,7 +6,7 @@ import { sanitize, truncate } from '../../core/text';
 import { windowOf } from '../../workflow/window-rules';
 import { isBehind } from './checks';
 import { isGreenNext, startTimes, withinOneOpening } from './dates';
-import type { Launch, TreeRecord } from './records';
+import { hasPassedUpgrade, type Launch, type TreeRecord } from './records';
 import type { Ring } from './rings';
 import type { PlannedOutage } from './tree-checks';
 import type { Targeted } from './versions';
@@ -127,19 +127,22 @@ export function firstRecord(
   };
   const { outageMs, measuredMs, needsGreen } = outage ?? earlier ?? {};
   const hasFailedBefore = earlier?.status === 'failed' || earlier?.hasFailedBefore || undefined;
+  const wasTakenThere =
+    earlier?.to === to && (earlier.status === 'unchanged' ? earlier.wasUpgraded : !earlier.hadVersion);
   if (isBehind(member) || isUnfinished || hasFailedBefore)
     return {
       ...record,
       status: 'waiting',
       window: windowOf(ring.upgrade, tree),
       hasFailedBefore,
+      hadVersion: (from === to && !wasTakenThere) || undefined,
       outageMs,
       measuredMs,
       needsGreen,
     };
   const wasSettled = earlier?.status !== 'waiting' && earlier?.to === to;
   if (!wasSettled) return { ...record, status: 'unchanged', settledAt: now };
-  const wasUpgraded = earlier.status === 'upgraded' || earlier.wasUpgraded;
+  const wasUpgraded = hasPassedUpgrade(earlier) || undefined;
   const warnings = isResumed ? earlier.warnings : undefined;
   return { ...record, status: 'unchanged', settledAt: earlier.settledAt ?? now, wasUpgraded, warnings };
 }

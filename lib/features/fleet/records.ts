@@ -42,9 +42,15 @@ export interface TreeRecord {
   failure?: string;
   /** An earlier execution of the fleet upgraded it to this version. */
   wasUpgraded?: boolean;
+  /** The tree was on this version before the fleet came to it, so its rollout at most resizes, reboots or patches it. */
+  hadVersion?: boolean;
   /** What its last rollout warned of, or left behind when it stopped with the fleet. */
   warnings?: string[];
 }
+
+/** Whether the fleet took the tree to its version, in this execution or an earlier one. */
+export const hasPassedUpgrade = ({ status, hadVersion, wasUpgraded }: TreeRecord): boolean =>
+  Boolean(wasUpgraded || (status === 'upgraded' && !hadVersion));
 
 /** A tree's rollout, recorded before it is started. */
 export interface Launch {

@@ -1,7 +1,7 @@
 import { describeCounts, type RingResult, TREE_STATUSES, type TreeResult, totalCounts } from '../../core/fleet-result';
 import { withinBytes } from '../../core/progress/progress';
 import { formatList, pluralize, quoteLines } from '../../core/text';
-import { duration, MINUTE } from '../../core/time';
+import { MINUTE } from '../../core/time';
 import type { Launch, TreeRecord } from './records';
 import type { Ring } from './rings';
 
@@ -69,7 +69,7 @@ export function forResult(whole: readonly RingResult[]): { rings: RingResult[]; 
 
 const hasWork = ({ counts }: RingResult): boolean => counts.waiting + counts.running > 0;
 
-const versionOf = ({ engine, to }: TreeResult): string => `${engine} ${to}`;
+export const versionOf = ({ engine, to }: TreeResult): string => `${engine} ${to}`;
 
 const failedIn = (rings: readonly RingResult[]): TreeResult[] =>
   rings.flatMap(({ trees }) => trees).filter(({ status }) => status === 'failed');
@@ -99,27 +99,6 @@ export function toleratedFailures(ring: RingResult): string[] {
     ),
     ...describeFailures(ring).map((line) => `Failed in ring ${ring.name}, within maxFailures: ${line.slice(2)}`),
   ];
-}
-
-/** The message for a ring that has ended within its `maxFailures`. */
-export function describeRingEnd(
-  ring: RingResult,
-  next: RingResult | undefined,
-  isLast = false,
-): { title: string; body: string } {
-  const upgraded = ring.trees.filter(({ status }) => status === 'upgraded');
-  const byVersion = [...new Set(upgraded.map(versionOf))].map((version) => {
-    const names = upgraded.filter((tree) => versionOf(tree) === version).map(({ id }) => id);
-    return `Now on ${version}: ${formatList(names, 50)}.`;
-  });
-  const bake = ring.bakeMinutes > 0 ? `, after a bake of ${duration(ring.bakeMinutes * MINUTE)}` : '';
-  const lines = [
-    `Its replica trees: ${describeCounts(ring.counts)}.`,
-    ...byVersion,
-    ...toleratedFailures(ring),
-    next ? `Ring ${next.name} is next${bake}.` : `That completes the fleet's rollout${isLast ? bake : ''}.`,
-  ];
-  return { title: `Ring done: ${ring.name} (${ring.account})`, body: lines.join('\n') };
 }
 
 /** The approvals that a real run would wait for. */

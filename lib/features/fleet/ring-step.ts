@@ -1,8 +1,11 @@
 import { orRefusal } from '../../aws/call-error';
 import { startExecution } from '../../aws/executions';
+import { writeAdoptingFleet } from '../../aws/signals';
 import { publish } from '../../aws/topic';
 import { executionArnOf, executionLink, stateMachineArnOf } from '../../core/arn';
 import { digest } from '../../core/digest';
+import { sectionsAsText } from '../../core/document/as-text';
+import { unstyled } from '../../core/document/lines';
 import { RolloutError } from '../../core/errors';
 import { describeCounts, type RingResult, totalCounts } from '../../core/fleet-result';
 import type { Journal } from '../../core/journal';
@@ -19,15 +22,9 @@ import { adjustAtOnce, lastSettledAt, nextTrees, wasHeldByAlarm, withEndings } f
 import { type Launches, observeLaunches } from './execution-facts';
 import { ringPollSeconds, roundsLeft, typicalMsOf } from './pacing';
 import { emptyFleetJournal, type Launch, type TreeRecord } from './records';
-import {
-  describeFailures,
-  describeRingEnd,
-  forProgress,
-  nextRingWithWork,
-  ringResultOf,
-  toleratedFailures,
-} from './results';
+import { describeFailures, forProgress, nextRingWithWork, ringResultOf, toleratedFailures } from './results';
 import { type Ring, treeRequestOf } from './rings';
+import { ringEndSection } from './section';
 import { type Chosen, type Fleet, homeOf, type Rolling, ringsIn } from './state';
 import { partitionOf, readAllRecords, readRecords } from './table-facts';
 import { treeWarningLines, treeWarnings } from './tree-warnings';
@@ -115,21 +112,21 @@ async function reasonToHoldRing(step: Step<Chosen>, next: number | undefined): P
 }
 
 async function endRing(step: Step<Chosen>, ring: Ring, fleet: Fleet, records: readonly TreeRecord[]): Promise<Outcome> {
-  const result = ringResultOf(ring, records, []);
-  const rings = recordRing(step, ring, { ...result, approval: step.progress.approval });
+  const result = { ...ringResultOf(ring, records, []), approval: step.progress.approval };
+  const rings = recordRing(step, ring, result);
   step.record({ approval: undefined, pause: undefined });
   const next = nextRingWithWork(rings);
   const hold = await reasonToHoldRing(step, next);
   if (hold) throw withTreeWarnings(hold, records);
   step.warn(...toleratedFailures(result), ...treeWarnings(records));
-  const { title, body } = describeRingEnd(result, rings[next ?? rings.length], ring.index === rings.length - 1);
+  const section = ringEndSection(result, rings[next ?? rings.length], ring.index === rings.length - 1);
   await publish({
     event: 'ring-done',
     database: records.map(({ id }) => id),
     ring: ring.name,
     ticket: step.progress.ticket,
-    title,
-    body: [body, ...treeWarningLines(records)].join('\n'),
+    title: section.title,
+    body: [...sectionsAsText([section]).map(unstyled), ...treeWarningLines(records)].join('\n').trim(),
     link: executionLink(step.attempt.execution),
   });
   return {
@@ -229,7 +226,7 @@ async function advance(step: Step<Chosen>, ring: Ring, { inFlight, ended, unconf
   // A rollout to another version than the request has now is left to stop, and the tree is then started anew.
   for (const { execution, isAdopted, treeId, to } of inFlight)
     if (isAdopted && records.some((record) => record.treeId === treeId && record.to === to))
-      await table.writeAdoptingFleet(execution, attempt.execution);
+      await writeAdoptingFleet(table, execution, attempt.execution);
   recordRing(step, ring, ringResultOf(ring, records, inFlight));
   const toStart = [...unconfirmed, ...launches];
   const wait =

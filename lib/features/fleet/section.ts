@@ -3,6 +3,7 @@ import { lengthIn, utc, type View } from '../../core/document/view';
 import { describeCounts, type RingResult, type TreeResult } from '../../core/fleet-result';
 import { formatList, pluralize } from '../../core/text';
 import { duration, MINUTE } from '../../core/time';
+import { toleratedFailures, versionOf } from './results';
 
 const TONES: Partial<Record<TreeResult['status'], Tone>> = {
   running: 'active',
@@ -97,5 +98,25 @@ export function ringsSection(view: View): Section {
       ...table(['Tree', 'Warning'], warnings),
       ...waysBack(rings.flatMap(({ trees }) => trees)),
     ],
+  };
+}
+
+/** The message for a ring that has ended within its `maxFailures`. A ring may be too long to list as a table. */
+export function ringEndSection(ring: RingResult, next: RingResult | undefined, isLast: boolean): Section {
+  const upgraded = ring.trees.filter(({ status }) => status === 'upgraded');
+  const byVersion = [...new Set(upgraded.map(versionOf))].map((version) => {
+    const names = upgraded.filter((tree) => versionOf(tree) === version).map(({ id }) => id);
+    return `Now on ${version}: ${formatList(names, 50)}.`;
+  });
+  const bake = ring.bakeMinutes > 0 ? `, after a bake of ${duration(ring.bakeMinutes * MINUTE)}` : '';
+  return {
+    title: `Ring done: ${ring.name} (${ring.account})`,
+    blocks: paragraphs(
+      headingOf(ring),
+      approvalOf(ring),
+      ...byVersion,
+      ...toleratedFailures(ring),
+      next ? `Ring ${next.name} is next${bake}.` : `That completes the fleet's rollout${isLast ? bake : ''}.`,
+    ),
   };
 }

@@ -1,15 +1,21 @@
 import { RolloutError } from '../../core/errors';
 import { accepts } from '../../core/request/defaults';
 import { formatList, quoteLines } from '../../core/text';
-import type { TreeRecord } from './records';
+import { hasPassedUpgrade, type TreeRecord } from './records';
 import type { Ring } from './rings';
 
 const versionOf = ({ engine, to }: TreeRecord): string => `${engine} ${to}`;
 
-/** The failed trees of a ring in which no upgrade to the same version succeeded. A tree that had it already proves nothing. */
+/**
+ * The failed trees of a ring in which no upgrade to the same version succeeded. A tree that had the version already
+ * proves nothing of an upgrade, even if it was resized, rebooted or patched.
+ */
 function failuresWithoutSuccess(records: readonly TreeRecord[]): TreeRecord[] {
-  const proved = new Set(records.filter((record) => record.status === 'upgraded' || record.wasUpgraded).map(versionOf));
-  return records.filter((record) => record.status === 'failed' && !proved.has(versionOf(record)));
+  const changed = new Set(records.filter(({ status }) => status === 'upgraded').map(versionOf));
+  const upgraded = new Set(records.filter(hasPassedUpgrade).map(versionOf));
+  const isAnswered = (record: TreeRecord): boolean =>
+    upgraded.has(versionOf(record)) || (record.hadVersion === true && changed.has(versionOf(record)));
+  return records.filter((record) => record.status === 'failed' && !isAnswered(record));
 }
 
 /** The error that holds a ring back, if it is to take a version on which all the upgrades of an earlier ring failed. */

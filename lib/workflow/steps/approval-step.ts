@@ -1,3 +1,4 @@
+import { writeApprovalToken } from '../../aws/signals';
 import { publish } from '../../aws/topic';
 import type { Describe } from '../../core/document/view';
 import { RolloutError } from '../../core/errors';
@@ -13,7 +14,7 @@ export function askForApproval(describe: Describe): (event: StepEvent<Requested>
   return defineLastStep(
     async ({ table, attempt, progress }: Step<Requested>, event: StepEvent & { token?: string }) => {
       if (!event.token) throw new Error('the approval has no task token');
-      await table.writeApprovalToken(attempt.execution, event.token);
+      await writeApprovalToken(table, attempt.execution, event.token);
       await publish(approvalNotice(describe, progress, attempt.execution));
     },
   );

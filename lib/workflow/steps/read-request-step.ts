@@ -2,7 +2,7 @@ import { parseArn } from '../../core/arn';
 import type { Settings } from '../../core/settings';
 import { reportingFailures } from '../failure';
 import { firstState, type Requested } from '../state';
-import { takeOccurrence } from './occurrence-facts';
+import { takeOccurrence } from './occurrence-step';
 
 export function readRequest(event: {
   execution: { Id: string; Input?: unknown };

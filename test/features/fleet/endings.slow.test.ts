@@ -128,6 +128,12 @@ describe('a version on which every upgrade of an earlier ring failed', () => {
     expect(changes(stage)).toContain('prod-a@16.15');
   });
 
+  test('holds the next ring, although a tree that had it already was resized', async () => {
+    const request = { ...devThenProd(TOLERANT), instanceClass: { 'dev-new': 'db.r6g.xlarge' } };
+    const { stage, error } = await rollout(estate(tagged('dev-new', { version: '16.15' })), request);
+    expect([error, changes(stage).sort()]).toEqual(['RingFailed', ['dev-a@16.15', expect.stringContaining('dev-new')]]);
+  });
+
   test('is not one that an earlier execution took a tree of that ring to', async () => {
     const stage = await stageOf(estate(tagged('dev-b')));
     expect((await runOn(stage, devThenProd())).error).toBe('RingFailed');

@@ -1,5 +1,6 @@
 // A schedule can deliver one occurrence twice, or late, and anyone can start its input again by hand.
 import { findExecution, isRunning } from '../../aws/executions';
+import { claimOccurrence } from '../../aws/signals';
 import { Table } from '../../aws/table';
 import { executionName } from '../../core/arn';
 import { RolloutError, refusal } from '../../core/errors';
@@ -38,10 +39,8 @@ export async function takeOccurrence(
 
 /** Throws if the execution that has the occurrence did not succeed, since skipping it would read as a success. */
 async function claim({ arn, time }: Occurrence, execution: string): Promise<boolean> {
-  const table = new Table();
-  if (await table.claimOccurrence(arn, time, execution)) return true;
-  const owner = (await table.get(`schedule#${arn}`, time))?.body;
-  if (!owner) throw new Error(`the occurrence of ${time} is taken, but by no execution`);
+  const owner = await claimOccurrence(new Table(), arn, time, execution);
+  if (owner === execution) return true;
   const found = await findExecution(owner);
   // An execution that is not found has only just started.
   if (!found || isRunning(found) || found.status === 'SUCCEEDED') return false;
