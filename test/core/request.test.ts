@@ -39,6 +39,14 @@ test.each([
   [{ database: 'dev', parameterGroups: { a: 'b' } }, 'has parameterGroups and no targetVersion'],
   [{ database: 'dev', optionGroups: { a: 'b' }, carryParameters: true }, 'has optionGroups and carryParameters and no'],
   [{ tasks: [] }, 'neither database nor tasks'],
+  [
+    { applyPending: ['parameters'], parameterGroups: { a: 'b' }, rings: [{ name: 'dev', databases: ['*'] }] },
+    'The request has parameterGroups and no targetVersion',
+  ],
+  [
+    { applyPending: ['parameters'], rings: [{ name: 'dev', databases: ['*'], carryParameters: true }] },
+    '(dev) has carryParameters and no targetVersion',
+  ],
   [{ database: 'dev', ifMissing: 'skip', ...WITH_TASKS }, 'would skip the tasks unnoticed'],
   [{ tasks: [{ name: 'a', taskDefinition: 'a' }] }, 'tasks[0] (a) has no cluster'],
   [{ tasks: [{ name: 'a' }] }, 'tasks[0].taskDefinition is missing'],

@@ -8,6 +8,7 @@ import { formatList, nearest } from '../text';
 import { alarmConflicts } from './alarm-conflicts';
 import { maintenanceFieldsOf } from './changes-databases';
 import { expectation, explainIssue } from './explain-issue';
+import { groupConflicts } from './group-conflicts';
 import { ringConflicts } from './ring-conflicts';
 import { rollbackConflicts } from './rollback-conflicts';
 import { type RolloutRequest, requestSchema } from './schema';
@@ -33,6 +34,7 @@ export function parseRequest(input: unknown, presets: Presets = {}): RolloutRequ
   const request = data.schedule && !data.schedule.runTasks ? { ...data, ...onlyGuards(data) } : data;
   const findings = [
     ...databaseConflicts(request),
+    ...groupConflicts(request),
     ...rollbackConflicts(request),
     ...ringConflicts(request),
     ...alarmConflicts(request),
@@ -94,16 +96,6 @@ function* databaseConflicts(request: RolloutRequest): Generator<Finding> {
     yield { problem: `${maintenanceField} is set, but database is missing.`, fix: 'Name the database to change.' };
   } else if (!database && tasks.length === 0) {
     yield { problem: 'The request has neither database nor tasks.', fix: 'Add at least one of them.' };
-  }
-  const forUpgrades = [
-    ...(['parameterGroups', 'optionGroups'] as const).filter((field) => Object.keys(request[field] ?? {}).length > 0),
-    ...(request.carryParameters ? ['carryParameters'] : []),
-  ];
-  if (database && !request.targetVersion && tasks.length === 0 && forUpgrades.length > 0) {
-    yield {
-      problem: `The request has ${formatList(forUpgrades)} and no targetVersion, but groups change only in a major upgrade.`,
-      fix: 'Add targetVersion. To attach a group without an upgrade, modify the database yourself.',
-    };
   }
   if (request.trial && !database) {
     yield { problem: 'trial is set, but database is missing.', fix: 'Name the one database to copy.' };
