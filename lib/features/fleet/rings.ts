@@ -89,5 +89,8 @@ export function treeRequestOf(
   { arn, region, to }: Pick<TreeRecord, 'arn' | 'region' | 'to'>,
   fleetExecution?: string,
 ): RolloutRequest {
-  return { ...upgrade, database: arn, region, targetVersion: upgrade.targetVersion && to, fleetExecution };
+  // A ring that upgrades nothing may inherit the groups meant for another ring, and its trees would be refused for them.
+  const { parameterGroups, optionGroups, carryParameters, ...withoutGroups } = upgrade;
+  const fields = upgrade.targetVersion ? { ...upgrade, targetVersion: to } : withoutGroups;
+  return { ...fields, database: arn, region, fleetExecution };
 }

@@ -16,7 +16,7 @@ import {
   ringResultOf,
   toleratedFailures,
 } from '../../../lib/features/fleet/results';
-import { lockIdOf, ringsOf } from '../../../lib/features/fleet/rings';
+import { lockIdOf, ringsOf, treeRequestOf } from '../../../lib/features/fleet/rings';
 import { resolveVersions } from '../../../lib/features/fleet/versions';
 import { ACCOUNT, databases, NOW, REGION, versions, WITH_TASKS } from '../../support/estates';
 import { devThenProd, tagged } from '../../support/fleets';
@@ -340,4 +340,12 @@ describe('1,000 trees', () => {
       warnings: [expect.stringMatching(/did not fit/)],
     });
   });
+});
+
+test("a tree of a ring that only resizes does not get the groups of another ring's major", () => {
+  const record = { arn: `arn:aws:rds:${REGION}:${ACCOUNT}:db:app`, region: REGION, to: '17.11' };
+  const groupsWith = (fields) =>
+    parseRequest(treeRequestOf({ upgrade: { carryParameters: true, ...fields } }, record)).carryParameters;
+
+  expect([{ instanceClass: 'db.r7g.large' }, { targetVersion: '17' }].map(groupsWith)).toEqual([undefined, true]);
 });
