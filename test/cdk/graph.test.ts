@@ -29,7 +29,9 @@ test('the graph asks for the work of a plan in the order by which the plan is so
   for (let name = 'Window shut?'; byName[name].Default !== 'More to do?'; name = byName[name].Default)
     asked.push(byName[byName[name].Default].Choices[0].Variable.replace('$.work.', ''));
 
-  expect(asked).toEqual(WORK_ORDER.filter((name) => JSON.stringify(states).includes(`$.work.${name}"`)));
+  const planned = WORK_ORDER.filter((name) => JSON.stringify(states).includes(`$.work.${name}"`));
+  // The tasks around an outage are in no plan. They come last, so that any work can be set aside for them.
+  expect(asked).toEqual([...planned, 'outageTasks']);
   expect(asked.indexOf('snapshot')).toBeLessThan(asked.indexOf('replicas'));
 });
 

@@ -82,7 +82,9 @@ describe('a redeploy during a run', () => {
 
   test('that changes only settings asks for no new version, which Lambda would refuse', () => {
     const versionIds = (from) => ofType(from, 'AWS::Lambda::Version').map(([id]) => id);
-    const changed = templateOf({ databases: longNames(30), logRetentionDays: 7, tags: { team: 'data' } });
+    // With any target role, the deployment has the function that launches the built-in scripts.
+    const roles = [{ ...TARGET_ROLE, externalId: 'another' }];
+    const changed = templateOf({ databases: longNames(30), roles, logRetentionDays: 7, tags: { team: 'data' } });
     expect(versionIds(changed)).toEqual(versionIds(template));
   });
 

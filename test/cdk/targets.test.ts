@@ -31,7 +31,7 @@ const allowed = (deployment, action) =>
   ['AWS::IAM::Policy', 'AWS::IAM::ManagedPolicy']
     .flatMap((type) => deployment.resources(type))
     .flatMap(({ properties }) => properties.PolicyDocument.Statement)
-    .filter(({ Action }) => [Action].flat().includes(action))
+    .filter(({ Effect, Action }) => Effect === 'Allow' && [Action].flat().includes(action))
     .flatMap(({ Resource }) => Resource)
     .map((arn) =>
       arn

@@ -41,6 +41,8 @@ test('it announces only the pauses that a real run would meet', async () => {
   expect(await lastLines({ targetVersion: '16.15' })).toEqual([
     "It waits for approval before the primary's upgrade.",
     'Upgrades start only in sun:02:00-sun:05:00 (UTC).',
+    expect.stringMatching(/^The replicas go first, from \S+Z\.$/),
+    expect.stringMatching(/^The writer can go down between \S+Z and \S+T04:55:00.000Z\.$/),
   ]);
   expect(await lastLines({ targetVersion: '16.13', ...WITH_TASKS })).toEqual([
     'It asks for no approval, since the primary does not go down.',

@@ -1,10 +1,26 @@
 import { projectRoot } from '../support/programs';
-import { statementsOf } from './interface';
+import { brokenAmong, statementsOf } from './interface';
 import released from './interface.json';
 
 test.each(Object.entries(released))('all that the latest release had still holds: %s', (part, statements) => {
-  const now = new Set(statementsOf(projectRoot, part));
-
   expect(statements.length).toBeGreaterThan(20);
-  expect(statements.filter((statement) => !now.has(statement))).toEqual([]);
+  expect(brokenAmong(statements, statementsOf(projectRoot, part))).toEqual([]);
+});
+
+test.each([
+  ['request.window requires [weekly,timeZone]', 'request.window requires [weekly]'],
+  ['request.window requires [weekly]', 'request.window requires []'],
+  ['run variable window is string', 'run variable window is any'],
+])('"%s" may widen to "%s", and not the reverse', (narrow, wide) => {
+  expect(brokenAmong([narrow], [wide])).toEqual([]);
+  expect(brokenAmong([wide], [narrow])).toEqual([wide]);
+});
+
+test.each([
+  ['request.window requires [weekly]', 'request.window requires [from]'],
+  ['request.window requires [weekly]', 'request.trial requires []'],
+  ['run variable window is string', 'run variable window is list'],
+  ['run variable window is string', 'run variable database is any'],
+])('"%s" is not kept by "%s"', (earlier, later) => {
+  expect(brokenAmong([earlier], [later])).toEqual([earlier]);
 });

@@ -167,3 +167,16 @@ export const PARTS = {
 };
 
 export const statementsOf = (root, part) => [...new Set(PARTS[part](root))];
+
+/** Whether all that the earlier statement allowed is allowed by the later: a type of `any`, or fewer required fields. */
+function widens(later, earlier) {
+  const [, variable] = /^(.* variable \w+) is \w+$/.exec(earlier) ?? [];
+  if (variable) return later === `${variable} is any`;
+  const [was, is] = [earlier, later].map((statement) => /^(.*) requires \[(.*)\]$/.exec(statement));
+  if (!was || was[1] !== is?.[1]) return false;
+  return is[2].split(',').every((name) => name === '' || was[2].split(',').includes(name));
+}
+
+/** The released statements on which a program can no longer rely. */
+export const brokenAmong = (released, now) =>
+  released.filter((earlier) => !now.includes(earlier) && !now.some((later) => widens(later, earlier)));

@@ -1,4 +1,5 @@
 // The sender with the real SDK, for a change that must never be made twice.
+import { AwsCallError } from '../../lib/aws/call-error';
 import { Aws } from '../../lib/aws/clients';
 import { reboot } from '../../lib/aws/rds-changes';
 import { emptyJournal } from '../../lib/core/journal';
@@ -21,13 +22,14 @@ async function sendTwice(fault) {
   };
   const step = {
     aws: new Aws({ account: ACCOUNT, region: REGION }, 'test'),
-    state: {},
+    state: { request: { database: 'app' }, subject: {} },
+    attempt: { execution: 'test', redrives: 0 },
     journal: () => held,
     stopRequest: () => undefined,
     resetTimer: () => undefined,
     waitUpTo: () => ({ waitSeconds: 1 }),
   };
-  const send = () => trySend(step, ONCE).catch(() => ({ is: 'thrown' }));
+  const send = () => trySend(step, ONCE).catch((error) => ({ is: error instanceof AwsCallError ? 'thrown' : error }));
   try {
     const outcomes = [(await send()).is, (await send()).is];
     return { outcomes, calls: callsOf(stage, 'rds:RebootDBInstance').length };

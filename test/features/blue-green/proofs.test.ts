@@ -214,7 +214,8 @@ test('the way back renames by the names that RDS chose, and makes an instance wr
     commandsOf(wayBack(aurora, row('cluster', 'app'), row('db', 'app-1'))).map((line) => line.split(' ')[0]),
   ).toEqual([
     'delete-blue-green-deployment',
-    ...['cluster', 'cluster', 'instance', 'instance'].map((kind) => `modify-db-${kind}`),
+    'while',
+    ...['cluster', 'cluster', 'instance', 'instance'].flatMap((kind) => [`modify-db-${kind}`, 'until']),
   ]);
 });
 

@@ -99,7 +99,7 @@ test('the gate gives up before the wait condition does, with most of its history
 
 test("the wait ends before the handle's URL expires, however long the stack would wait", async () => {
   const { stage, create, settled } = await deployed(HANGS);
-  const signals = [...stage.functions.hosts.values()].find(({ hostname }) => hostname.includes('waitcondition'));
+  const signals = [...stage.functions.hosts.values()].find(({ address }) => address.includes('waitcondition'));
   signals.lifeSeconds = 20 * 60;
   expect((await settled(await create(UPGRADE))).reason).toContain('still running after 15m');
 });
@@ -160,10 +160,10 @@ test('every invocation may run twice, and every message may fail at first', asyn
 
 test.each([
   ['states:StartExecution', 'AwsCallRefused: StartExecution failed'],
-  ['states:ListExecutions', 'The rollout could not be started. AwsCallRefused: ListExecutions failed'],
+  ['states:ListExecutions', 'The rollout could not be started. AwsCallRefused: ListExecutions in us-east-2 failed'],
   [
     'states:DescribeExecution',
-    /may still be running. .* Execution: arn:.* Cause: AwsCallRefused: DescribeExecution failed/,
+    /may still be running. .* Execution: arn:.* Cause: AwsCallRefused: DescribeExecution in us-east-2 failed/,
   ],
 ])('when %s is denied, the stack fails at once and says so', async (action, expected) => {
   const { stage, create, settled } = await deployed({

@@ -101,12 +101,14 @@ describe('a reboot that is still due', () => {
   });
 
   test('waits for the window, like an upgrade', async () => {
-    const window = { weekly: 'mon:09:31-mon:10:01', timeZone: 'UTC' };
-    const { stage, status } = await rollout(withGroup({ databases: { app: { upgradeSeconds: 100 } } }), {
+    // At 10:00 a major's typical ten minutes fit, but this upgrade lasts beyond the window's end.
+    const window = { weekly: 'mon:09:31-mon:10:11', timeZone: 'UTC' };
+    const { stage, status } = await rollout(withGroup({ databases: { app: { upgradeSeconds: 700 } } }), {
       ...MAJOR,
       window,
     });
 
+    expect(callsOf(stage, 'rds:ModifyDBInstance')[0].at).toBeLessThan(60);
     expect([status, callsOf(stage, 'rds:RebootDBInstance')[0].at]).toEqual(['SUCCEEDED', 7 * 24 * HOUR - 29 * 60]);
   });
 
