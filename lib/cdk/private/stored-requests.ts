@@ -20,6 +20,8 @@ const SAMPLES: Record<string, string> = {
   roleArn: 'arn:aws:iam::000000000000:role/token',
   weekly: 'sun:00:00-sun:01:00',
   timeZone: 'UTC',
+  from: '2000-01-01T00:00Z',
+  until: '2999-01-01T00:00Z',
   excusedQueries: '1',
 };
 

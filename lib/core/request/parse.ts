@@ -12,6 +12,7 @@ import { groupConflicts } from './group-conflicts';
 import { ringConflicts } from './ring-conflicts';
 import { rollbackConflicts } from './rollback-conflicts';
 import { type RolloutRequest, requestSchema } from './schema';
+import { windowOnTopOf } from './window-layers';
 
 export type Presets = Readonly<Record<string, unknown>>;
 
@@ -74,7 +75,10 @@ export function withPreset(given: unknown, presets: Presets): unknown {
   if (!isRecord(given) || typeof given.preset !== 'string') return given;
   const name = given.preset.trim();
   const preset = Object.hasOwn(presets, name) ? withoutNulls(presets[name]) : undefined;
-  if (isRecord(preset)) return { ...preset, ...given };
+  if (isRecord(preset)) {
+    const window = windowOnTopOf(preset.window, given.window);
+    return { ...preset, ...given, ...(window !== undefined && { window }) };
+  }
   const names = Object.keys(presets);
   const guess = nearest(name, names);
   const choice = names.length > 0 ? `The presets are ${formatList(names, 50)}.` : 'Add it to presets, and deploy.';

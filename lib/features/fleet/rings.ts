@@ -1,6 +1,7 @@
 import { digest } from '../../core/digest';
 import { type Place, placeOf } from '../../core/request/place';
 import type { RolloutRequest } from '../../core/request/schema';
+import { windowOnTopOf } from '../../core/request/window-layers';
 import type { AssumableRole } from '../../core/settings';
 import { MINUTE } from '../../core/time';
 import type { TreeRecord } from './records';
@@ -27,14 +28,6 @@ export interface Ring {
   upgrade: RolloutRequest;
 }
 
-/** A ring's own window replaces the request's, but the request's freezes hold for every ring. */
-function withFreezes(own: RolloutRequest['window'], shared: RolloutRequest['window']): Pick<RolloutRequest, 'window'> {
-  const freezes = shared === 'maintenance' ? undefined : shared?.except;
-  if (!own || !freezes) return {};
-  const window = own === 'maintenance' ? { weekly: own } : own;
-  return { window: { ...window, except: [...freezes, ...(window.except ?? [])] } };
-}
-
 /** Throws if a ring names a role that the deployment may not assume, or an account other than the request's. */
 export function ringsOf(request: RolloutRequest, home: Place, roles: readonly AssumableRole[]): Ring[] {
   // What is left of the request after these applies to each tree.
@@ -45,7 +38,7 @@ export function ringsOf(request: RolloutRequest, home: Place, roles: readonly As
     const { approval, bakeMinutes, alarms, ...upgrade } = {
       ...shared,
       ...overrides,
-      ...withFreezes(ring.window, request.window),
+      ...(ring.window && { window: windowOnTopOf(request.window, ring.window) }),
     };
     const place = placeOf(upgrade, home, roles);
     return {
