@@ -7,6 +7,7 @@ import { writerBackNotice } from '../../core/outage-notices';
 import { truncate } from '../../core/text';
 import { tellInPassing } from '../announce-step';
 import { toRolloutError } from '../failure';
+import { BETWEEN_UPGRADES } from '../planning/plan';
 import type { Locked } from '../state';
 import type { Done, Step, Waiting } from '../step';
 import type { EarlierWorkFinder } from '../steps/lock-step';
@@ -69,7 +70,9 @@ export async function withinOutage(step: Step, name: WorkName, poll: () => Promi
   const left = adds?.work ?? work;
   // The other steps that follow an earlier rollout's changes come first.
   if (!isWaiting && left.outageTasks) return outcome;
-  if (!isWaiting && isPlanned(name) && mayTakeWriterDownNext(step.state, left, outage)) {
+  // A step that sent nothing must not keep the pause through another plan, since that could repeat for ever.
+  const hasAdvanced = outage.isUnderWay || BETWEEN_UPGRADES.includes(name);
+  if (!isWaiting && isPlanned(name) && mayTakeWriterDownNext(step.state, left, hasAdvanced)) {
     const backAt = outage.isUnderWay ? step.now : outage.backAt;
     await (await step.journal()).update({ outage: { ...outage, isUnderWay: false, backAt } });
     return outcome;
@@ -92,7 +95,7 @@ export async function planningWithinOutage(step: Step, plan: () => Promise<Outco
   }
   const outage = await outageOf(step);
   const { adds = {} } = outcome;
-  if (!outage || (isSameAttempt(outage, step.attempt) && mayTakeWriterDownNext(adds, adds.work ?? {}, outage)))
+  if (!outage || (isSameAttempt(outage, step.attempt) && mayTakeWriterDownNext(adds, adds.work ?? {}, false)))
     return outcome;
   if (!hasTasks(outage)) {
     await endWithoutTasks(step, undefined, outage);
@@ -109,8 +112,8 @@ export async function planningWithinOutage(step: Step, plan: () => Promise<Outco
 }
 
 /** Outages that follow one another at once share their tasks. The next step ends the outage if it has no call to make. */
-function mayTakeWriterDownNext({ takesWriterDown = [] }: Partial<Locked>, left: Work, { isUnderWay }: Outage): boolean {
-  const next = WORK_ORDER.find((name) => left[name] !== undefined) ?? (isUnderWay ? 'anotherPlan' : undefined);
+function mayTakeWriterDownNext({ takesWriterDown = [] }: Partial<Locked>, left: Work, mayPlanFirst: boolean): boolean {
+  const next = WORK_ORDER.find((name) => left[name] !== undefined) ?? (mayPlanFirst ? 'anotherPlan' : undefined);
   return next !== undefined && takesWriterDown.includes(next);
 }
 

@@ -62,7 +62,7 @@ export function stepsOf(plan: Plan): PlanStep[] {
   const { before = [], after = [] } = aroundOutagesIn(plan) ?? {};
   const steps: PlanStep[] = [];
   let isDown = false;
-  for (const item of inOrder(plan)) {
+  for (const item of inOrder(plan).filter(({ steps }) => steps.length > 0)) {
     const takesDown: boolean =
       item.work !== undefined && (item.disrupts === 'primary' || (isDown && item.name === 'groups'));
     if (takesDown !== isDown) steps.push(...(takesDown ? before : after));
@@ -108,14 +108,19 @@ export function dueWork(plan: Plan): Work {
 export const nextDisruption = (plan: Plan): Disruption | undefined =>
   dueItems(plan).find(({ disrupts }) => disrupts)?.disrupts;
 
+/** Work that only reads, and is all that may lie between two upgrades of a path that follow one another at once. */
+export const BETWEEN_UPGRADES: readonly string[] = ['verify', 'timing'];
+
 /**
- * The due work that may take the writer down, and `anotherPlan` if the next plan begins with such work. Whether the
- * groups need a reboot shows only after an upgrade.
+ * The due work that may take the writer down. If the next plan begins with such work, then also `anotherPlan` and the
+ * checks before it. Whether the groups need a reboot shows only after an upgrade.
  */
 export function takingWriterDown(plan: Plan): (keyof Work)[] {
   const due = dueItems(plan);
   const names = due.flatMap(({ name, disrupts }) => (disrupts === 'primary' || name === 'groups' ? name : []));
-  return workItems(plan)[due.length]?.disrupts === 'primary' ? [...names, 'anotherPlan'] : names;
+  if (workItems(plan)[due.length]?.disrupts !== 'primary') return names;
+  const checks = due.slice(due.findLastIndex(({ name }) => !BETWEEN_UPGRADES.includes(name)) + 1);
+  return [...names, ...checks.map(({ name }) => name), 'anotherPlan'];
 }
 
 /** The most that any item takes down, now or in a later plan. */

@@ -76,7 +76,8 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     });
     step.record({ approval, pause: wait?.pause });
     if (wait && draft.strategy) await held.update({ pausedBy: attempt.execution });
-    if (wait?.work.window) await tellOfWindow(step, wait.work.window.opensAt);
+    const window = wait?.work.window;
+    if (window) await tellOfWindow(step, window.outageAt ?? window.opensAt);
     if (wait) return pause(step, wait.summary, { pauses, work: wait.work });
     await held.update(draft.journal);
     const summary = dueItems(draft.plan).find((item) => item.summary)?.summary ?? 'Nothing needs upgrading.';

@@ -72,7 +72,7 @@ describe('what is owed', () => {
   });
 });
 
-test('the plan shows one pair for an upgrade and its reboot, and another for the next version', () => {
+test('the plan shows one pair for an upgrade and its reboot, and another only if replicas come between', () => {
   const steps = (name) => [{ action: 'upgrade', name }];
   const round = (number) => [
     { name: 'replicas', round: number, work: {}, disrupts: 'replica', steps: steps('replica') },
@@ -83,6 +83,12 @@ test('the plan shows one pair for an upgrade and its reboot, and another for the
   const tasks = { name: 'tasks', steps: [], aroundOutages: { before: steps('pause'), after: steps('resume') } };
   const once = ['replica', 'pause', 'primary', 'groups', 'resume'];
   expect(stepsOf([tasks, ...round(1), ...round(2)]).map(({ name }) => name)).toEqual([...once, ...once]);
+  const alone = [tasks, ...round(1), ...round(2)].filter(({ name }) => name !== 'replicas');
+  expect(
+    stepsOf(alone)
+      .map(({ name }) => name)
+      .join(' '),
+  ).toBe('pause primary groups primary groups resume');
 });
 
 test('a schedule without runTasks keeps the tasks around the outage', () => {

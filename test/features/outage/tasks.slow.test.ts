@@ -1,6 +1,6 @@
 // The after-outage tasks are owed on every ending, and by whichever request comes next.
 import { blueGreenCase } from '../../support/blue-green';
-import { ECS, estateOf, groups, PAIR, TASKS } from '../../support/estates';
+import { ECS, estateOf, groups, PAIR, TASKS, versions } from '../../support/estates';
 import { AROUND_OUTAGE, PAUSE, RESUME, withOutageTasks } from '../../support/outage';
 import { abortedAt, callsOf, changes, endingOf, putItem, rollout, runOn, stageOf } from '../../support/workflow';
 
@@ -26,6 +26,25 @@ test('an upgrade and the reboot for its group share one pair, and one pair of me
   expect(result.tasks.map(({ status }) => status)).toEqual(['succeeded', 'succeeded']);
   expect(result.outages).toHaveLength(1);
   expect(eventsOf(stage)).toEqual(['writer-going-down', 'writer-back', 'succeeded']);
+});
+
+describe('two versions on a path', () => {
+  const path = versions('postgres', { '16.13': ['17.11'], '17.11': ['18.1'] });
+  const estate = () => ({ ...alone(), ...path });
+  const request = { ...MINOR, targetVersion: '18.1', allowMajor: true, snapshot: false };
+  const [PAUSED, RESUMED] = ['run pause:1', 'run resume:1'];
+
+  test('share one pair if nothing comes between them', async () => {
+    const { stage } = await rollout(estate(), request);
+    expect(changes(stage)).toEqual([PAUSED, 'app@17.11', 'app@18.1', RESUMED]);
+  });
+
+  test('have a pair each if the second no longer fits in the window', async () => {
+    const window = { weekly: 'mon:09:00-mon:10:11', timeZone: 'UTC' };
+    const { stage } = await rollout(estate(), { ...request, window });
+    expect(changes(stage)).toEqual([PAUSED, 'app@17.11', RESUMED, PAUSED, 'app@18.1', RESUMED]);
+    expect(callsOf(stage, 'ecs:RunTask')[1].at).toBeLessThan(120);
+  });
 });
 
 test('the writer is resumed while RDS still takes its backup', async () => {
@@ -171,6 +190,13 @@ describe('messages', () => {
       expect(Message).toContain('Ticket: CHG-1234');
       expect(MessageAttributes.database.StringValue).toBe('app');
     }
+  });
+
+  test("give the window's date, and not the date on which green is begun", async () => {
+    const { estate, request: byBlueGreen } = blueGreenCase({ id: 'app' });
+    const { stage } = await rollout(estate, { ...byBlueGreen, window, greenLeadHours: 2 });
+    expect(eventsOf(stage)).toEqual(['scheduled', 'writer-going-down', 'writer-back', 'succeeded']);
+    expect(messagesOf(stage)[0].Message).toContain('opens at 2026-03-03 02:00:00');
   });
 
   test('that cannot be sent hold nothing up', async () => {
