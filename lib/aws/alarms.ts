@@ -55,28 +55,37 @@ export interface AlarmHistory {
   raisedAt?: number;
   /** Why it was raised then. */
   reason?: string;
+  /** When the alarm left the `ALARM` that it was in at `since`, if that was in time. */
+  clearedAt?: number;
   lastChangeAt?: number;
 }
 
-/** What an alarm's history shows from `since` on. CloudWatch keeps 30 days. */
+/**
+ * What an alarm's history shows from `since` on. CloudWatch keeps 30 days.
+ *
+ * @param mayClearUntil An `ALARM` from before `since` does not count as raised if it ends by then.
+ */
 export async function alarmHistorySince(
   aws: Aws,
   region: string,
   AlarmName: string,
   since: number,
+  mayClearUntil = since,
 ): Promise<AlarmHistory> {
   const pages = paginateDescribeAlarmHistory(
     { client: aws.client(CloudWatchClient, region), pageSize: 100 },
     { AlarmName, AlarmTypes, HistoryItemType: 'StateUpdate', StartDate: new Date(since), ScanBy: 'TimestampAscending' },
   );
   let lastChangeAt: number | undefined;
+  let clearedAt: number | undefined;
   for await (const { AlarmHistoryItems = [] } of pages) {
     for (const item of AlarmHistoryItems) {
       const { from, to = 'ALARM', reason } = statesIn(item);
       lastChangeAt = item.Timestamp?.getTime() ?? since;
       if (to === 'ALARM') return { raisedAt: lastChangeAt, reason };
-      if (from === 'ALARM' && lastChangeAt > since) return { raisedAt: since };
+      if (from === 'ALARM' && lastChangeAt > mayClearUntil) return { raisedAt: since };
+      if (from === 'ALARM') clearedAt = lastChangeAt;
     }
   }
-  return { lastChangeAt };
+  return { clearedAt, lastChangeAt };
 }

@@ -1,4 +1,5 @@
 import { findAlarms } from '../../workflow/alarms/alarm-facts';
+import { bakeMinutesOf } from '../../workflow/alarms/owed-bake';
 import type { Draft, PlanContext } from '../../workflow/planning/draft';
 
 /**
@@ -10,6 +11,7 @@ export async function checkAlarms(_: Draft, { aws, state }: PlanContext): Promis
   const { alarms = [], fleetExecution } = request;
   if (alarms.length === 0 || progress.plan || fleetExecution) return {};
   const effect = 'and no database is taken down until it clears';
-  const { findings, warnings } = await findAlarms(aws, { owner: 'the request', alarms, regions: [], effect });
+  const named = { owner: 'the request', alarms, regions: [], effect, isBaked: bakeMinutesOf(state) > 0 };
+  const { findings, warnings } = await findAlarms(aws, named);
   return { findings, warnings, progress: subject.copy ? {} : { alarms } };
 }

@@ -12,7 +12,9 @@ export async function findAlarms(
   const ofRings = [];
   for (const ring of rings) {
     const { name, alarms, regions } = ring;
-    const named = { owner: `ring ${name}`, alarms, regions, effect: 'which would stop the fleet' };
+    // Until the next ring starts, a ring's alarms are watched even without bakeMinutes.
+    const isBaked = ring.bakeMs > 0 || ring !== rings.at(-1);
+    const named = { owner: `ring ${name}`, alarms, regions, effect: 'which would stop the fleet', isBaked };
     ofRings.push(await findNamedAlarms(reach(ring), named, ring.place));
   }
   return {

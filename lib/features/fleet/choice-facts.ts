@@ -22,8 +22,9 @@ import { describePauses, summaryOfPlan } from './results';
 import { lockIdOf } from './rings';
 import { ringsIn } from './state';
 import { readAllRecords } from './table-facts';
-import { judgeChecks, NO_CHECKS, outageIn, type TreeChecks, warningsOfChecks } from './tree-checks';
+import { isRefusedIn, judgeChecks, NO_CHECKS, outageIn, type TreeChecks, warningsOfChecks } from './tree-checks';
 import { hasUnfinishedChange } from './unfinished';
+import { untriedVersionFindings } from './untried-versions';
 
 /** After this, a fleet that never finished takes the newest versions again, and bakes them again. */
 const VERSIONS_KEPT_MS = 30 * 24 * HOUR;
@@ -104,12 +105,17 @@ export async function gatherChoice({
   // During a switchover, for one, a listing may lack a tree. Its ring must not count as done without it.
   const unlisted = launches.inFlight.filter((launch) => !records.some(({ treeId }) => treeId === launch.treeId));
   const { findings: ofTrees, tolerated } = judgeChecks(checks, rings);
+  const untried = ofTrees.length > 0 ? [] : untriedVersionFindings(rings, records, (one) => isRefusedIn(checks, one));
+  const [refusing, warning] = untried.length > 0 ? [[...untried, ...tolerated], []] : [ofTrees, tolerated];
   const unstarted = records.filter((record) => !adopted.some(({ treeId }) => treeId === record.treeId));
   const { dates, findings: missed } = planDates(rings, unstarted, now);
   return {
     ...plan,
-    findings: [...plan.findings, ...unlisted.map(stillRunning), ...ofTrees, ...missed],
-    warnings: [...tolerated.map(beforeStart), ...plan.warnings],
+    findings: [...plan.findings, ...unlisted.map(stillRunning), ...refusing, ...missed],
+    warnings: [
+      ...warning.map(({ problem, fix }) => beforeStart(`Would fail, within maxFailures: ${problem} ${fix}`)),
+      ...plan.warnings,
+    ],
     records,
     adopted,
     resolved: { at: kept?.at ?? now, versions },

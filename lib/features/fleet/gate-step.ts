@@ -2,13 +2,13 @@ import { planWithin } from '../../core/progress/progress';
 import { approvalTimeout } from '../../core/request/defaults';
 import { iso, SECOND } from '../../core/time';
 import { observeAlarms } from '../../workflow/alarms/alarm-facts';
-import { type BakeVerdict, judgeBake } from '../../workflow/alarms/bake';
+import type { BakeVerdict } from '../../workflow/alarms/bake';
 import { failOnceRecorded, recordReadings } from '../../workflow/alarms/watch-step';
 import { defineStep } from '../../workflow/handler';
 import { routine } from '../../workflow/routine';
 import type { Step, Waiting } from '../../workflow/step';
 import { alarmsOfRing, holdTrees, requireSameVersions } from './alarm-step';
-import { bakePeriodOf } from './bake';
+import { bakePeriodOf, judgeRingBake } from './bake';
 import { choose, isRedriven } from './choose-step';
 import { nextTrees } from './decisions';
 import { bakePollSeconds } from './pacing';
@@ -37,9 +37,9 @@ async function checkBakes(step: Step<Chosen>, earlier: readonly Ring[], next: Ri
     const bake = journal.bakes[ring.index];
     const period = bakePeriodOf(ring, settledAt, bake);
     const { aws, arns } = alarmsOfRing(step, ring);
-    const alarms = await observeAlarms(aws, arns, period.hasPassed ? undefined : period.from);
+    const alarms = await observeAlarms(aws, arns, period.hasPassed ? undefined : period.from, period.mayClearUntil);
     recordReadings(step, alarms);
-    const verdict = judgeBake(`ring ${ring.name}`, period.until, alarms, { now, waitingSince });
+    const verdict = judgeRingBake(ring, period, alarms, { now, waitingSince });
     if (verdict.is === 'stopped') {
       const interrupted = { ...journal.bakes, [ring.index]: { ...bake, isInterrupted: true } };
       if (verdict.isRaised) await held.update({ fleet: { ...journal, bakes: interrupted } });

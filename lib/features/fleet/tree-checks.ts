@@ -103,10 +103,14 @@ export function outageIn({ outages }: TreeChecks, treeId: string): PlannedOutage
 const namesOf = ({ names, count }: Shared<unknown>): string =>
   `${names.join(', ')}${count > names.length ? ` and ${count - names.length} more` : ''}`;
 
+/** As far as the findings name the trees. One that they leave out is still refused when its turn comes. */
+export const isRefusedIn = ({ findings }: TreeChecks, { ring, id }: TreeRecord): boolean =>
+  findings.some((shared) => shared.ring === ring && shared.names.includes(id));
+
 /** Refused trees refuse the fleet once they are more than their ring's `maxFailures`, since that ring would fail. */
-export function judgeChecks(checks: TreeChecks, rings: readonly Ring[]): { findings: Finding[]; tolerated: string[] } {
+export function judgeChecks(checks: TreeChecks, rings: readonly Ring[]): { findings: Finding[]; tolerated: Finding[] } {
   const findings: Finding[] = [];
-  const tolerated: string[] = [];
+  const tolerated: Finding[] = [];
   for (const { index, name, maxFailures } of rings) {
     const refused = checks.refused[index] ?? 0;
     const own = checks.findings
@@ -117,8 +121,7 @@ export function judgeChecks(checks: TreeChecks, rings: readonly Ring[]): { findi
       const problem = `In all, ${pluralize(refused, 'tree')} of ring ${name} would be refused.`;
       own.unshift({ problem, fix: 'Mend those that are named, then plan again to see the rest.' });
     }
-    if (refused > maxFailures) findings.push(...own);
-    else tolerated.push(...own.map(({ problem, fix }) => `Would fail, within maxFailures: ${problem} ${fix}`));
+    (refused > maxFailures ? findings : tolerated).push(...own);
   }
   return { findings, tolerated };
 }

@@ -1,4 +1,4 @@
-import { RolloutError } from '../../core/errors';
+import { type Finding, RolloutError } from '../../core/errors';
 import { accepts } from '../../core/request/defaults';
 import { formatList, quoteLines } from '../../core/text';
 import { hasPassedUpgrade, type TreeRecord } from './records';
@@ -18,27 +18,53 @@ function failuresWithoutSuccess(records: readonly TreeRecord[]): TreeRecord[] {
   return records.filter((record) => record.status === 'failed' && !isAnswered(record));
 }
 
-/** The error that holds a ring back, if it is to take a version on which all the upgrades of an earlier ring failed. */
-export function untriedVersionError(
+/** The earlier rings in which every upgrade failed to a version that `next` is to take, each with those trees. */
+function ringsThatHoldBack(
   next: Ring,
   rings: readonly Ring[],
   records: readonly TreeRecord[],
-): RolloutError | undefined {
-  if (accepts(next.upgrade, 'untried-version')) return undefined;
+): { ring: Ring; failed: TreeRecord[] }[] {
+  if (accepts(next.upgrade, 'untried-version')) return [];
   const recordsOf = ({ index }: Ring): TreeRecord[] => records.filter((record) => record.ring === index);
   const wanted = new Set(
     recordsOf(next)
       .filter(({ status }) => status === 'waiting')
       .map(versionOf),
   );
-  const lines = rings.slice(0, next.index).flatMap((ring) => {
+  return rings.slice(0, next.index).flatMap((ring) => {
     const failed = failuresWithoutSuccess(recordsOf(ring)).filter((record) => wanted.has(versionOf(record)));
-    if (failed.length === 0) return [];
-    return [
-      `Every upgrade to ${formatList([...new Set(failed.map(versionOf))])} in ring ${ring.name} failed, so ring ${next.name} was held back.`,
-      ...failed.slice(0, 5).map(({ id, region, failure = '' }) => `- ${id} (${region}): ${quoteLines(failure)}`),
-    ];
+    return failed.length > 0 ? { ring, failed } : [];
   });
+}
+
+/** For a plan: refusals within `maxFailures` still stop the fleet, if they leave a later ring's version untried. */
+export function untriedVersionFindings(
+  rings: readonly Ring[],
+  records: readonly TreeRecord[],
+  isRefused: (record: TreeRecord) => boolean,
+): Finding[] {
+  return rings.flatMap((next) => {
+    const foreseen = records.map((record): TreeRecord => {
+      if (record.ring >= next.index || record.status !== 'waiting') return record;
+      return { ...record, status: isRefused(record) ? 'failed' : 'upgraded' };
+    });
+    return ringsThatHoldBack(next, rings, foreseen).map(({ ring, failed }) => ({
+      problem: `Every upgrade to ${formatList([...new Set(failed.map(versionOf))])} in ring ${ring.name} would be refused, so ring ${next.name} would be held back.`,
+      fix: `Mend ${formatList(failed.map(({ id }) => id))}, or add "untried-version" to accept.`,
+    }));
+  });
+}
+
+/** The error that holds a ring back, if it is to take a version on which all the upgrades of an earlier ring failed. */
+export function untriedVersionError(
+  next: Ring,
+  rings: readonly Ring[],
+  records: readonly TreeRecord[],
+): RolloutError | undefined {
+  const lines = ringsThatHoldBack(next, rings, records).flatMap(({ ring, failed }) => [
+    `Every upgrade to ${formatList([...new Set(failed.map(versionOf))])} in ring ${ring.name} failed, so ring ${next.name} was held back.`,
+    ...failed.slice(0, 5).map(({ id, region, failure = '' }) => `- ${id} (${region}): ${quoteLines(failure)}`),
+  ]);
   const fix = `Remove the causes, then start the same request again. To go on regardless, add "untried-version" to accept.`;
   return lines.length > 0 ? new RolloutError('RingFailed', [...lines, fix].join('\n')) : undefined;
 }

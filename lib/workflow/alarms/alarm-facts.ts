@@ -31,8 +31,17 @@ async function describeEach(aws: Aws, arns: readonly string[]): Promise<Map<stri
   return described;
 }
 
-/** Each alarm's state now. With `since`, also whether it has been raised at any moment since then, however briefly. */
-export async function observeAlarms(aws: Aws, arns: readonly string[], since?: number): Promise<AlarmObservation[]> {
+/**
+ * Each alarm's state now. With `since`, also whether it has been raised at any moment since then, however briefly.
+ *
+ * @param mayClearUntil An `ALARM` from before `since` does not count if it ended by then.
+ */
+export async function observeAlarms(
+  aws: Aws,
+  arns: readonly string[],
+  since?: number,
+  mayClearUntil?: number,
+): Promise<AlarmObservation[]> {
   const observations: AlarmObservation[] = [];
   for (const [arn, alarm] of await describeEach(aws, arns)) {
     const name = alarmLabel(arn);
@@ -42,17 +51,26 @@ export async function observeAlarms(aws: Aws, arns: readonly string[], since?: n
     }
     const { state, reason, changedAt = 0 } = alarm;
     if (since === undefined || state === 'ALARM') {
-      observations.push({ name, state, reason });
+      observations.push({ name, state, reason, changedAt });
       continue;
     }
-    const history = await orRefusal(alarmHistorySince(reaching(aws, arn), alarmInArn(arn).region, alarm.name, since));
+    const history = await orRefusal(
+      alarmHistorySince(reaching(aws, arn), alarmInArn(arn).region, alarm.name, since, mayClearUntil),
+    );
     if (history instanceof AwsCallError) {
       observations.push({ name, whyUnreadable: history.message });
       continue;
     }
-    const { raisedAt, lastChangeAt = since } = history;
+    const { raisedAt, clearedAt, lastChangeAt = since } = history;
     const isHistoryBehind = changedAt > lastChangeAt + CLOCK_TOLERANCE_MS;
-    observations.push({ name, state, reason: raisedAt ? history.reason : reason, raisedAt, isHistoryBehind });
+    observations.push({
+      name,
+      state,
+      reason: raisedAt ? history.reason : reason,
+      raisedAt,
+      clearedAt,
+      isHistoryBehind,
+    });
   }
   return observations;
 }
@@ -65,12 +83,14 @@ export interface NamedAlarms {
   regions: readonly string[];
   /** Completes "The alarm is in ALARM now, ...". */
   effect: string;
+  /** A bake will read their history, which needs a right of its own. */
+  isBaked: boolean;
 }
 
 /** Finds the alarms for a plan. CloudWatch answers an unknown name with an empty list, which must not pass for quiet. */
 export async function findAlarms(
   aws: Aws,
-  { owner, alarms, regions, effect }: NamedAlarms,
+  { owner, alarms, regions, effect, isBaked }: NamedAlarms,
   place: Place = aws.place,
 ): Promise<{ arns: string[]; findings: Finding[]; warnings: Warning[] }> {
   const wanted = [...new Set(alarms)].map((alarm) => ({
@@ -103,6 +123,16 @@ export async function findAlarms(
     else if (alarm?.state === 'ALARM') warnings.push(beforeStart(`${which} is in ALARM now, ${effect}.`));
     else if (alarm?.state !== 'OK')
       warnings.push(beforeStart(`${which} is in ${alarm?.state} now, and no bake passes until it reads OK.`));
+  }
+  for (const arn of isBaked ? new Set(arns) : []) {
+    if (described.get(arn) instanceof AwsCallError) continue;
+    const { region, name } = alarmInArn(arn);
+    const history = await orRefusal(alarmHistorySince(reaching(aws, arn), region, name, Date.now()));
+    if (history instanceof AwsCallError)
+      findings.push({
+        problem: `A bake needs the history of the alarm ${name} of ${owner}, which cannot be read: ${history.message}`,
+        fix: 'Allow cloudwatch:DescribeAlarmHistory.',
+      });
   }
   return { arns: [...new Set(arns)], findings, warnings };
 }

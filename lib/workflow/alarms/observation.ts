@@ -15,6 +15,10 @@ export interface AlarmObservation {
   whyUnreadable?: string;
   /** Why it is in its state, or else why it was raised at `raisedAt`. */
   reason?: string;
+  /** When it came into its state. */
+  changedAt?: number;
+  /** When an `ALARM` from before a bake ended. */
+  clearedAt?: number;
   /** When its history first shows it raised during a bake. */
   raisedAt?: number;
   /** It has changed state during a bake, and its history does not yet say from which. */

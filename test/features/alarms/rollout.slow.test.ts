@@ -100,6 +100,14 @@ describe('the guard', () => {
 });
 
 describe('the bake', () => {
+  test("is refused before the change if it could not read the alarm's history", async () => {
+    const faults = [{ action: 'cloudwatch:DescribeAlarmHistory', error: 'AccessDenied', times: 99 }];
+    const { stage, error, cause } = await rollout(estateWith({}, { faults }), BAKED);
+
+    expect([error, changes(stage)]).toEqual(['PreflightFailed', []]);
+    expect(cause).toContain('Allow cloudwatch:DescribeAlarmHistory');
+  });
+
   test('fails on an alarm between two polls, which the cause and the report show, and is owed once', async () => {
     const { stage, run } = await served(estateWith({ raisedAt: 300, clearedAt: 301, reason: '9 errors > 5' }));
     const first = await stage.finish(stage.start(BAKED));

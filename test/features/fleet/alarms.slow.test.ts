@@ -60,3 +60,30 @@ test("a ring's bake counts for nothing once one of its trees has been rolled bac
   });
   expect(changes(stage)).not.toContain('prod-a@16.15');
 });
+
+describe("an alarm that an earlier ring's own downtime raised", () => {
+  const twoRings = (errors) => estateWith(errors, [tagged('dev-a'), tagged('prod-a')]);
+
+  test.each([10, 0])('is waited out, and a bake of %i minutes follows in full', async (bakeMinutes) => {
+    const { stage, error } = await rollout(twoRings({ raisedAt: 10, clearedAt: 400 }), devThenProd({ bakeMinutes }));
+    const late = callsOf(stage, 'rds:ModifyDBInstance')[1].at - (400 + bakeMinutes * 60);
+
+    expect([error, late >= 0, late < 90]).toEqual([undefined, true, true]);
+  });
+
+  test('stops the fleet after alarmTimeoutMinutes', async () => {
+    const request = devThenProd({}, {}, { alarmTimeoutMinutes: 3 });
+    const { stage, error, seconds } = await rollout(twoRings({ raisedAt: 10, clearedAt: 400 }), request);
+
+    expect([error, changes(stage), seconds > 180]).toEqual(['AlarmRaised', ['dev-a@16.15'], true]);
+  });
+});
+
+test('a history that the bake could not read refuses the fleet, and is not needed without a bake', async () => {
+  const faults = [{ action: 'cloudwatch:DescribeAlarmHistory', error: 'AccessDenied', times: 99 }];
+  const stage = await stageOf(fleetEstate([tagged('dev-a'), tagged('prod-a')], { faults }));
+
+  expect((await runOn(stage, devThenProd())).cause).toContain('Allow cloudwatch:DescribeAlarmHistory');
+  expect(changes(stage)).toEqual([]);
+  expect((await runOn(stage, oneRing())).status).toBe('SUCCEEDED');
+});

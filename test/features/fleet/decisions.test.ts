@@ -302,9 +302,9 @@ describe('a bake of an hour', () => {
     const passed = { from: 7, until: 7 + ring.bakeMs };
     expect(bakePeriodOf(ring, 7, { passed }).hasPassed).toBe(true);
     expect(bakePeriodOf(ring, 8, { passed }).hasPassed).toBe(false);
-    expect(bakePeriodOf({ bakeMs: ring.bakeMs + 1 }, 7, { passed }).hasPassed).toBe(false);
+    expect(bakePeriodOf({ ...ring, bakeMs: ring.bakeMs + 1 }, 7, { passed }).hasPassed).toBe(false);
     const { 0: restarted } = restartInterrupted({ 0: { passed, isInterrupted: true } }, 99);
-    expect(bakePeriodOf(ring, 7, restarted)).toEqual({ from: 99, until: 99 + ring.bakeMs, hasPassed: false });
+    expect(bakePeriodOf(ring, 7, restarted)).toEqual({ from: 99, mayClearUntil: 99, hasPassed: false });
   });
 });
 

@@ -26,6 +26,16 @@ test('a tree that would be refused refuses the fleet at its start, unless maxFai
   expect(said(await plan({ engines: ['mysql'] }))).toContain('It takes only mysql');
 });
 
+test('refusals within maxFailures refuse the fleet if they leave a later ring with an untried version', async () => {
+  const stage = await stageOf(
+    fleetEstate([tagged('dev-a', { replicas: [{ id: 'read', fields: BROKEN }] }), tagged('prod-a')]),
+  );
+  const plan = (prod) => runOn(stage, devThenProd({ maxFailures: 1 }, prod, { dryRun: true }));
+
+  expect(said(await plan({}))).toMatch(/PreflightFailed.*ring prod would be held back.*dev-a \(ring dev\): .*read/);
+  expect((await plan({ accept: ['untried-version'] })).status).toBe('SUCCEEDED');
+});
+
 test("a plan has replicas, downtime and dates, a ring keeps the request's freezes, and a bake can outlast a date", async () => {
   const stage = await stageOf(fleetEstate([tagged('dev-a'), tagged('prod-a', { replicas: [{ id: 'read' }] })]));
   const window = { except: [{ from: '2026-03-07T00:00Z', until: '2026-03-09T00:00Z' }] };

@@ -152,8 +152,8 @@ test.each([
   ['never has data again', { alarms: { errors: { noDataAt: 10 } } }, /still has insufficient data/],
   ['is deleted', { alarms: { errors: { deletedAt: 200 } } }, /cannot be read \(it no longer exists/],
   [
-    'has a history that may not be read',
-    { faults: [{ action: 'cloudwatch:DescribeAlarmHistory', error: 'AccessDenied' }] },
+    'has a history that may no longer be read',
+    { faults: [{ action: 'cloudwatch:DescribeAlarmHistory', error: 'AccessDenied', nth: 2 }] },
     /cannot be read/,
   ],
 ])('a composite alarm that %s', async (_, simulate, problem) => {
