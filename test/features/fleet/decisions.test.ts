@@ -297,7 +297,7 @@ test('a version on which every tree of a ring failed is pointed out', () => {
 });
 
 describe('a bake of an hour', () => {
-  const ring = { name: 'dev', bakeMs: 60 * MINUTE };
+  const ring = { name: 'dev', bakeMs: 60 * MINUTE, upgrade: {} };
   test('begins again after an alarm, a later upgrade or a longer bakeMinutes', () => {
     const passed = { from: 7, until: 7 + ring.bakeMs };
     expect(bakePeriodOf(ring, 7, { passed }).hasPassed).toBe(true);
