@@ -38,6 +38,8 @@ export interface RingResult {
   bakeMinutes: number;
   alarms: string[];
   needsApproval: boolean;
+  /** What the ring asks for besides a version, such as "resize to db.m6g.large". A tree that got it counts as `upgraded`. */
+  maintenance?: string;
   approval?: Approval;
   counts: Record<TreeResult['status'], number>;
   /** In a result, all of them. While the fleet runs, only those that are running or have failed. */
@@ -46,10 +48,15 @@ export interface RingResult {
   tableKey?: string;
 }
 
+/** A tree that was resized, rebooted or patched may have kept its version, so people read that it has changed. */
+export const wordFor = (status: TreeResult['status'], ...rings: readonly RingResult[]): string =>
+  status === 'upgraded' && rings.some(({ maintenance }) => maintenance) ? 'changed' : status;
+
 /** "3 upgraded, 2 running, 1 failed". */
-export function describeCounts(counts: RingResult['counts']): string {
+export function describeCounts(...rings: readonly RingResult[]): string {
+  const counts = totalCounts(rings);
   return TREE_STATUSES.filter((status) => counts[status] > 0)
-    .map((status) => `${counts[status]} ${status}`)
+    .map((status) => `${counts[status]} ${wordFor(status, ...rings)}`)
     .join(', ');
 }
 

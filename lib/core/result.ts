@@ -67,6 +67,7 @@ export interface PlanStep {
     | 'move-names'
     | 'apply-groups'
     | MaintenanceAction
+    | 'maintain'
     | 'bake'
     | 'run-task'
     | 'skip-task';

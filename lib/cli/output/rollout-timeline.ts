@@ -14,11 +14,11 @@ export interface Span {
   finishedAt?: string;
 }
 
-/** The making of green, and each upgrade, task and replica tree, with how it ended. */
+/** The making of green, and each upgrade, other change, task and replica tree, with how it ended. */
 export function spansOf(rollout: Rollout, isRunning: boolean): Span[] {
-  const { database = '', databases, tasks, blueGreen, rings = [], region, targetVersion } = rollout;
+  const { database = '', databases, maintenance = [], tasks, blueGreen, rings = [], region, targetVersion } = rollout;
   const judged = (status: string, detail: string): Pick<Span, 'tone' | 'detail'> => {
-    if (['upgraded', 'unchanged', 'succeeded'].includes(status)) return { tone: 'good', detail };
+    if (['upgraded', 'unchanged', 'succeeded', 'done'].includes(status)) return { tone: 'good', detail };
     if (status === 'failed') return { tone: 'bad', detail: `${detail} (failed)` };
     if (isRunning) return { tone: 'caution', detail: `${detail} (under way)` };
     return { tone: 'bad', detail: `${detail} (not seen to succeed)` };
@@ -31,11 +31,16 @@ export function spansOf(rollout: Rollout, isRunning: boolean): Span[] {
       name: labelOf(keyOf(row), region),
       ...judged(row.status, `${blueGreen ? 'switchover ' : ''}${versionsOf(row, targetVersion)}`),
     })),
+    ...maintenance.map((row) => ({ ...row, ...judged(row.status, [row.action, row.to].join(' ').trim()) })),
     ...tasks.map((row) => ({ ...row, ...judged(row.status, `task ${revisionOf(row.taskDefinition)}`) })),
-    ...rings.flatMap(({ name, trees }) =>
+    ...rings.flatMap(({ name, trees, maintenance: asked }) =>
       trees.flatMap((tree) => [
         { ...tree.green, name: tree.id, ...judged('succeeded', `ring ${name}, create green`) },
-        { ...tree, name: tree.id, ...judged(tree.status, `ring ${name}, to ${tree.to}`) },
+        {
+          ...tree,
+          name: tree.id,
+          ...judged(tree.status, `ring ${name}${asked && tree.from === tree.to ? '' : `, to ${tree.to}`}`),
+        },
       ]),
     ),
   ];

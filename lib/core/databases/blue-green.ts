@@ -36,6 +36,8 @@ export interface BlueGreenMember {
   greenGroups: Partial<Record<GroupKind, string>>;
   /** The class that the request wants. By default green keeps blue's. */
   greenClass?: string;
+  /** Known where there is a `greenClass`. */
+  blueClass?: string;
   hasDeletionProtection?: boolean;
   /** How long a delayed PostgreSQL replica, and so its twin, holds each change back. */
   applyDelaySeconds?: number;

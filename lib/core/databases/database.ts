@@ -150,6 +150,10 @@ export const needsWriter = ({ kind, isServerlessV1, isLimitless }: Database): bo
 export const isAutoScaled = ({ id, tags }: Database): boolean =>
   id.startsWith('application-autoscaling-') || 'application-autoscaling:resourceId' in tags;
 
+/** A failover that nobody aimed can make such an instance the writer, and auto scaling does not remove a writer. */
+export const isAutoScaledReader = (database: Database, databases: Databases): boolean =>
+  isAutoScaled(database) && databases.get(database.partOf ?? '')?.writer !== database.key;
+
 export function isDefaultGroup(name: string): boolean {
   return /^default[.:]/.test(name);
 }

@@ -21,6 +21,7 @@ export function describeStep({ action, name, from, to, carries, why }: PlanStep)
     failover: `Fail ${name} over to ${to}, which then takes the writes`,
     reboot: `Reboot ${name}${reason}`,
     patch: `Apply ${to} to ${name}${reason}`,
+    maintain: `Where it is due in ${name}: ${why}`,
     bake: `Bake for ${name}${why ? `, ${why}` : ''}`,
     'run-task': `Run task ${name}: ${why}`,
     'skip-task': `Skip task ${name}: ${why}`,

@@ -20,7 +20,7 @@ import { accepts } from '../request/defaults';
 import type { RolloutRequest } from '../request/schema';
 import { type AllowLists, isDatabaseAllowed } from '../settings';
 import { formatList } from '../text';
-import { hasMajor, type UpgradePath, upgradedOn } from './upgrade-path';
+import { hasMajor, resizesOnGreen, type UpgradePath, upgradedOn } from './upgrade-path';
 import { upgradedBy } from './version-step';
 
 /** Everything that the checks look at. */
@@ -131,9 +131,13 @@ export function* health({
   }
 }
 
+/** A switchover replaces every database of the tree, whatever their versions. */
+const changedOn = (upgradePath: UpgradePath, { databases }: Tree): Database[] =>
+  resizesOnGreen(upgradePath) ? [...databases.values()] : lookUp(databases, [...upgradedOn(upgradePath)]);
+
 function* pendingChanges({ tree, upgradePath, request, homeRegion }: CheckContext): Generator<Finding> {
   const path = upgradePath.versionSteps.map((versionStep) => versionStep.version);
-  for (const database of lookUp(tree.databases, [...upgradedOn(upgradePath)])) {
+  for (const database of changedOn(upgradePath, tree)) {
     const change = upgradePath.newClasses?.get(database.key);
     const sentFirst = change?.stepsBefore === 0 && change.way !== 'on-green' ? change.to : undefined;
     yield* queuedChanges(besidesClass(database, sentFirst), path, request, homeRegion);
@@ -153,7 +157,7 @@ export function* openDeployments({
 }
 
 const permissions: Check = ({ tree, upgradePath, allowLists }) =>
-  deniedDatabases(lookUp(tree.databases, [...upgradedOn(upgradePath)]), allowLists);
+  deniedDatabases(changedOn(upgradePath, tree), allowLists);
 
 export function* deniedDatabases(changed: readonly Database[], allowLists: AllowLists): Generator<Finding> {
   const denied = changed.filter((database) => !isDatabaseAllowed(allowLists, database));
@@ -174,7 +178,7 @@ function* size({ upgradePath }: CheckContext): Generator<Finding> {
   };
 }
 
-/** Checks that apply to every engine, and only when something will be upgraded. */
+/** Checks that apply to every engine, and only when something will be upgraded or switched over. */
 export const GENERAL_CHECKS: readonly Check[] = [
   majorConsent,
   health,

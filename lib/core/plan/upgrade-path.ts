@@ -30,6 +30,10 @@ export interface UpgradePath {
   warnings: Warning[];
 }
 
+/** Whether green is to take a class, which is reason enough for a switchover. */
+export const resizesOnGreen = ({ newClasses }: UpgradePath): boolean =>
+  [...(newClasses?.values() ?? [])].some(({ way }) => way === 'on-green');
+
 const PRODUCTS: [RegExp, string][] = [
   [/^docdb/, 'Amazon DocumentDB'],
   [/^neptune/, 'Amazon Neptune'],

@@ -11,7 +11,7 @@ import { formatList } from '../text';
 import { afterwards, beforeStart, type Warning } from '../warnings';
 import { CLUSTER_CHECKS } from './aurora-checks';
 import { type CheckContext, GENERAL_CHECKS, openDeployments } from './checks';
-import { hasMajor, type UpgradePath } from './upgrade-path';
+import { hasMajor, resizesOnGreen, type UpgradePath } from './upgrade-path';
 
 /** Every reason not to take an upgrade path. */
 export function findingsOn(context: CheckContext): Finding[] {
@@ -20,10 +20,11 @@ export function findingsOn(context: CheckContext): Finding[] {
   const greens = openDeploymentsOn(tree, blueGreenDeployments).flatMap(greenKeysOf);
   if (greens.some((key) => tree.databases.has(key))) return [...openDeployments(context)];
   const losses = accepts(request, 'replica-loss') ? [] : [...upgradePath.leftBehind];
-  const checks =
-    upgradePath.versionSteps.length > 0 || upgradePath.findings.length > 0
-      ? [...GENERAL_CHECKS, ...CLUSTER_CHECKS]
-      : [];
+  const isUpgrade = upgradePath.versionSteps.length > 0 || upgradePath.findings.length > 0;
+  const checks = [
+    ...(isUpgrade || resizesOnGreen(upgradePath) ? GENERAL_CHECKS : []),
+    ...(isUpgrade ? CLUSTER_CHECKS : []),
+  ];
   return [
     ...upgradePath.findings,
     ...losses.map(([key, why]) => ({

@@ -75,12 +75,12 @@ export function* topologyFindings({ named, databases }: Tree): Generator<Finding
   }
 }
 
-/** @param path The versions that the upgrade must pass through, ending on the target. */
+/** @param path The versions that the upgrade must pass through, ending on the target. None if only classes change. */
 export function* versionFindings(tree: Tree, path: readonly string[]): Generator<Finding> {
   const [{ id, engine, version }, ...others] = mirroredBy(tree);
   const target = path.at(-1) ?? version;
-  if (!isBelow(version, target)) {
-    const behind = others.filter((other) => isBelow(other.version, target)).map((other) => other.id);
+  const behind = others.filter((other) => isBelow(other.version, target)).map((other) => other.id);
+  if (!isBelow(version, target) && (path.length > 0 || behind.length > 0)) {
     yield {
       problem: `${id} is on ${version} already, and only ${formatList(behind) || 'a replica'} is behind.`,
       fix: 'Set "strategy": "in-place", which upgrades replicas without stopping writes.',

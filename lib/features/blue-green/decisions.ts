@@ -121,7 +121,8 @@ export function planBlueGreen(tree: Tree, target: string, catalog: Catalog, grou
 export function withGreenClasses(plan: BlueGreenPlan, { databases }: Tree, request: RolloutRequest): BlueGreenPlan {
   const withClass = (member: BlueGreenMember): BlueGreenMember => {
     const blue = databases.get(member.key);
-    return { ...member, greenClass: blue?.kind === 'instance' ? wantedClassOf(request, blue) : undefined };
+    const greenClass = blue?.kind === 'instance' ? wantedClassOf(request, blue) : undefined;
+    return { ...member, greenClass, blueClass: greenClass && blue?.instanceClass };
   };
   const [primary, ...others] = plan.members;
   return { ...plan, members: [withClass(primary), ...others.map(withClass)] };
@@ -130,6 +131,7 @@ export function withGreenClasses(plan: BlueGreenPlan, { databases }: Tree, reque
 /** The version, groups and class of the create call. With no group named, RDS may give green the default one. */
 export function createSettings({
   engine,
+  from,
   to,
   upgradesAfterCreate,
   missingDefaultGroups,
@@ -144,9 +146,10 @@ export function createSettings({
   const [first, second] = [primary, writer]
     .map((member) => member?.greenGroups.parameter)
     .map((name) => (name && missingDefaultGroups?.includes(name) ? undefined : name));
+  const version = from === to ? undefined : to;
   return engine.startsWith('aurora')
-    ? { version: to, clusterParameterGroup: first, parameterGroup: second }
-    : { version: to, parameterGroup: first, instanceClass: primary.greenClass };
+    ? { version, clusterParameterGroup: first, parameterGroup: second }
+    : { version, parameterGroup: first, instanceClass: primary.greenClass };
 }
 
 /** The groups to name in an upgrade of green. RDS replaces one default group with the next, which may not exist yet. */

@@ -12,6 +12,7 @@ import {
 import { type DatabaseKey, type Databases, primaryOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
+import { resizesOnGreen } from '../../core/plan/upgrade-path';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 import { dueWork } from '../../workflow/planning/plan';
 import { logicalReplicationFinding, replicatesLogically } from './checks';
@@ -64,7 +65,7 @@ export async function checkEarlierSwitchover(
   if (verified && (state.request.strategy !== 'blue-green' || state.progress.blueGreen)) return {};
   const [deployment] = await listDeployments(aws, aws.place.region, plan.name);
   if (verified) {
-    const isSame = deployment && upgrade?.upgradePath.target === plan.to;
+    const isSame = deployment && upgrade?.upgradePath.target === plan.to && !resizesOnGreen(upgrade.upgradePath);
     return isSame ? { progress: { blueGreen: resultAfter(plan, deployment, verified.switchoverSeconds) } } : {};
   }
   const { stayed } = await readNames(aws, journal.blueGreen);
@@ -75,7 +76,8 @@ export async function checkEarlierSwitchover(
 
 /** Blue can reach the target in another way, and an earlier rollout's green then serves no purpose. */
 export async function warnOfUnneededGreen(draft: Draft, { aws, journal }: PlanContext): Promise<Partial<Draft>> {
-  if (!draft.upgrade?.upgradePath.target || hasUpgradeLeft(draft)) return {};
+  if (!draft.upgrade?.upgradePath.target || hasUpgradeLeft(draft) || resizesOnGreen(draft.upgrade.upgradePath))
+    return {};
   const open = journal.blueGreen?.verified ? undefined : journal.blueGreen?.plan.name;
   const deployment = draft.deployment ?? (open ? (await listDeployments(aws, aws.place.region, open))[0] : undefined);
   if (!deployment || !isMadeByRollout(deployment) || isSwitchedOver(deployment) || deployment.status === 'DELETING')

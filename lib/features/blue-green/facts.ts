@@ -11,7 +11,9 @@ import {
 } from '../../core/databases/blue-green';
 import type { Database, Tree } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
+import { resizesOnGreen } from '../../core/plan/upgrade-path';
 import { listDatabases } from '../../core/progress/database-rows';
+import { beforeStart, type Warning } from '../../core/warnings';
 import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 import { hasUnfinishedUpgrade } from '../../workflow/planning/plan';
 import { findProxies } from '../../workflow/proxy-facts';
@@ -48,7 +50,7 @@ export async function findGreen({ tree, missing }: Draft, context: PlanContext):
   const { request, settings, progress } = state;
   if (request.strategy !== 'blue-green') return {};
   if (!settings.blueGreen) return { findings: [NOT_SWITCHED_ON] };
-  if (!tree || !request.targetVersion) return {};
+  if (!tree || !(request.targetVersion || request.instanceClass)) return {};
   const [listed] = await listDeployments(aws, aws.place.region, deploymentNameOf(tree.named));
   if (!listed) return {};
   const deployment = await findTargetVersion(listed, tree.named, context);
@@ -56,7 +58,7 @@ export async function findGreen({ tree, missing }: Draft, context: PlanContext):
   return {
     deployment,
     tree: blue,
-    versionUnderWay: versionToAdopt(deployment, blue.named, request.targetVersion),
+    versionUnderWay: request.targetVersion && versionToAdopt(deployment, blue.named, request.targetVersion),
     missing: missing?.filter((key) => !greenKeysOf(deployment).includes(key)),
     progress: { databases: listDatabases(blue, undefined, progress.databases) },
   };
@@ -77,9 +79,10 @@ export async function planGreen(draft: Draft, context: PlanContext): Promise<Par
   const { upgrade, deployment } = draft;
   const { aws, state } = context;
   const { request, settings } = state;
-  const target = upgrade?.upgradePath.target;
-  if (request.strategy !== 'blue-green' || !upgrade || !target || !hasUpgradeLeft(draft)) return {};
-  const { tree, catalog, pendingGroups } = upgrade;
+  if (request.strategy !== 'blue-green' || !upgrade) return {};
+  const { tree, catalog, pendingGroups, upgradePath } = upgrade;
+  const target = hasUpgradeLeft(draft) ? upgradePath.target : resizesOnGreen(upgradePath) && tree.named.version;
+  if (!target) return {};
   const unsupported = [...unsupportedDatabase(tree.named)];
   if (unsupported.length > 0) return { findings: unsupported };
 
@@ -102,8 +105,24 @@ export async function planGreen(draft: Draft, context: PlanContext): Promise<Par
   return {
     ...own,
     findings: [...findings, ...(own.findings ?? [])],
-    warnings: [...switchoverWarnings(plan, tree, request, draft.scripts), ...(own.warnings ?? [])],
+    warnings: [
+      ...switchoverWarnings(plan, tree, request, draft.scripts),
+      ...endOfRollback(plan, context),
+      ...(own.warnings ?? []),
+    ],
   };
+}
+
+/** `rollBack` undoes only the latest rollout, and green's backups do not reach back to an earlier one. */
+function endOfRollback({ from, to }: BlueGreenPlan, { journal, state }: PlanContext): Warning[] {
+  const wasUpgraded = journal.beforeUpgrade !== undefined || journal.blueGreen?.verified !== undefined;
+  return from === to && wasUpgraded && state.settings.rollbacks
+    ? [
+        beforeStart(
+          'After the switchover, rollBack can no longer undo an earlier upgrade. A resize in place keeps that way back.',
+        ),
+      ]
+    : [];
 }
 
 const asSentence = ({ problem, fix }: Finding): string => `${problem} ${fix}`;

@@ -1,12 +1,12 @@
 // What became of a switchover, whoever asked for it.
 import { describeDeploymentEvents } from '../../aws/blue-green';
 import { describeEvents } from '../../aws/rds-events';
-import { type BlueGreenDeployment, type BlueGreenPlan, productionKeysOf } from '../../core/databases/blue-green';
+import type { BlueGreenDeployment, BlueGreenPlan } from '../../core/databases/blue-green';
 import type { Databases } from '../../core/databases/database';
 import { isSameMajor } from '../../core/databases/versions';
 import { RolloutError } from '../../core/errors';
 import type { BlueGreenRecord } from '../../core/journal';
-import { withUpgradeEnded, withUpgradeStarted, withVersions } from '../../core/progress/database-rows';
+import { withVersions } from '../../core/progress/database-rows';
 import { changesDatabases } from '../../core/request/changes-databases';
 import { duration, MINUTE, SECOND } from '../../core/time';
 import { adopt } from '../../workflow/send-step';
@@ -16,6 +16,7 @@ import { GRACE_MS, markUnverified } from '../../workflow/verification';
 import { type PlanAgain, planAgain } from '../../workflow/work-step';
 import { checkProxiesLeadToGreen, restoreDeletionProtection } from './aftermath-step';
 import { readNames } from './earlier-deployment-facts';
+import { withSwitchoverEnded, withSwitchoverStarted } from './progress';
 import {
   bothSidesStay,
   describePartialSwitchover,
@@ -48,9 +49,7 @@ export async function noteSwitching(step: Step, plan: BlueGreenPlan, at: number,
   const isKnown = step.progress.blueGreen?.phase === 'switching';
   step.record({
     blueGreen: resultInPhase(plan, 'switching', step.progress.blueGreen),
-    databases: isKnown
-      ? step.progress.databases
-      : withUpgradeStarted(step.progress.databases, productionKeysOf(plan), at, isAdopted),
+    ...(!isKnown && withSwitchoverStarted(step.progress, plan, at, isAdopted)),
   });
   step.noteUnfinished('blue-green', `A switchover was under way. ${bothSidesStay(plan)}`);
 }
@@ -109,7 +108,7 @@ async function failOnRollback(
   });
   step.record({
     blueGreen: resultInPhase(plan, 'ready', step.progress.blueGreen),
-    databases: withUpgradeEnded(step.progress.databases, productionKeysOf(plan), 'failed', step.now),
+    ...withSwitchoverEnded(step.progress, plan, 'failed', step.now),
   });
   const lines = [
     'The switchover was rolled back, and production is still on blue. Writes may have stopped meanwhile, so it is not tried again.',
@@ -202,7 +201,7 @@ function report(
   const blueGreen = { ...step.progress.blueGreen, ...resultAfter(plan, deployment, seconds) };
   step.record({
     blueGreen,
-    databases: withUpgradeEnded(step.progress.databases, productionKeysOf(plan), 'upgraded', step.now),
+    ...withSwitchoverEnded(step.progress, plan, 'done', step.now),
   });
   step.noteUnfinished('blue-green', oldBlueStays(blueGreen));
   return planAgain(

@@ -1,7 +1,7 @@
 import { executionName } from '../../core/arn';
 import { digest } from '../../core/digest';
 import { refusal } from '../../core/errors';
-import { describeCounts, totalCounts } from '../../core/fleet-result';
+import { describeCounts } from '../../core/fleet-result';
 import { pluralize } from '../../core/text';
 import type { Discovered } from '../../workflow/state';
 import type { Done, Step } from '../../workflow/step';
@@ -57,7 +57,7 @@ export async function choose(step: Step<Discovered & Checked>): Promise<Done<{ f
     return { alarms, settledAt: lastSettledAt(records), rounds: roundsLeft(ring, records) };
   });
   return {
-    summary: `Chose ${pluralize(choice.records.length, 'replica tree')}: ${describeCounts(totalCounts(results))}.`,
+    summary: `Chose ${pluralize(choice.records.length, 'replica tree')}: ${describeCounts(...results)}.`,
     adds: {
       checks: undefined,
       fleet: { redrives: attempt.redrives, treesKey, rings, ring: nextRingWithWork(results), bakedBefore: 0 },

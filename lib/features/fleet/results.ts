@@ -1,5 +1,6 @@
 import { describeCounts, type RingResult, TREE_STATUSES, type TreeResult, totalCounts } from '../../core/fleet-result';
 import { withinBytes } from '../../core/progress/progress';
+import { describeMaintenanceIn } from '../../core/request/changes-databases';
 import { formatList, pluralize, quoteLines } from '../../core/text';
 import { MINUTE } from '../../core/time';
 import type { Launch, TreeRecord } from './records';
@@ -30,6 +31,7 @@ export function ringResultOf(ring: Ring, records: readonly TreeRecord[], inFligh
     bakeMinutes: ring.bakeMs / MINUTE,
     alarms: ring.alarms,
     needsApproval: ring.approval !== undefined,
+    maintenance: describeMaintenanceIn(ring.upgrade),
     counts: countsOf(trees),
     trees,
   };
@@ -95,7 +97,8 @@ export function toleratedFailures(ring: RingResult): string[] {
   );
   return [
     ...[...untried].map(
-      (version) => `Every upgrade to ${version} in ring ${ring.name} failed, so that ring did not try it.`,
+      (version) =>
+        `Every ${ring.maintenance ? 'rollout on' : 'upgrade to'} ${version} in ring ${ring.name} failed, so that ring did not try it.`,
     ),
     ...describeFailures(ring).map((line) => `Failed in ring ${ring.name}, within maxFailures: ${line.slice(2)}`),
   ];
@@ -116,5 +119,5 @@ export function summaryOfPlan(rings: readonly RingResult[]): string {
 export function summaryOfEnd(rings: readonly RingResult[]): string {
   const failed = failedIn(rings).map(({ id }) => id);
   const tolerated = failed.length > 0 ? ` ${formatList(failed)} failed, which maxFailures allows.` : '';
-  return `The fleet's ${pluralize(rings.length, 'ring')} ended with these replica trees: ${describeCounts(totalCounts(rings))}.${tolerated}`;
+  return `The fleet's ${pluralize(rings.length, 'ring')} ended with these replica trees: ${describeCounts(...rings)}.${tolerated}`;
 }

@@ -64,7 +64,7 @@ function recordRing(step: Step<Chosen>, { index }: Ring, result: RingResult): Ri
   const carryOn =
     counts.running > 0 ? ' Those that are running finish what they have sent, and start nothing more.' : '';
   step.record({ rings: forProgress(rings) });
-  step.noteUnfinished('fleet', `The fleet's replica trees: ${describeCounts(counts)}.${carryOn}`);
+  step.noteUnfinished('fleet', `The fleet's replica trees: ${describeCounts(...rings)}.${carryOn}`);
   return rings;
 }
 
@@ -76,8 +76,8 @@ function pollAgain(step: Step<Chosen>, ring: Ring, fleet: Fleet & { rolling: Rol
     const summary = `Ring ${ring.name} waits for a window to open at ${iso(opensAt)}.`;
     return { summary, waitSeconds: Math.max(1, Math.ceil((opensAt - step.now) / SECOND)), adds: { fleet } };
   }
-  const { counts, trees = [] } = step.progress.rings?.[ring.index] ?? {};
-  const running = trees.filter(({ status }) => status === 'running').map(({ id }) => id);
+  const result = step.progress.rings?.[ring.index];
+  const running = (result?.trees ?? []).filter(({ status }) => status === 'running').map(({ id }) => id);
   const waitSeconds = ringPollSeconds({
     typicalMs,
     leftMs,
@@ -85,7 +85,7 @@ function pollAgain(step: Step<Chosen>, ring: Ring, fleet: Fleet & { rolling: Rol
     rounds: fleet.rings.slice(ring.index).reduce((sum, { rounds }) => sum + rounds, 0),
     historyEvents: step.state.polling.historyEvents,
   });
-  const summary = `Ring ${ring.name}: ${counts && describeCounts(counts)}. Running: ${formatList(running, 5)}.`;
+  const summary = `Ring ${ring.name}: ${result && describeCounts(result)}. Running: ${formatList(running, 5)}.`;
   return { summary, waitSeconds, adds: { fleet } };
 }
 
@@ -130,7 +130,7 @@ async function endRing(step: Step<Chosen>, ring: Ring, fleet: Fleet, records: re
     link: executionLink(step.attempt.execution),
   });
   return {
-    summary: `Ring ${ring.name} is done: ${describeCounts(result.counts)}.`,
+    summary: `Ring ${ring.name} is done: ${describeCounts(result)}.`,
     adds: { fleet: { ...fleet, ring: next, rolling: undefined } },
   };
 }

@@ -1,6 +1,6 @@
 import { type Block, code, paragraphs, type Section, type Tone, table } from '../../core/document/document';
 import { lengthIn, utc, type View } from '../../core/document/view';
-import { describeCounts, type RingResult, type TreeResult } from '../../core/fleet-result';
+import { describeCounts, type RingResult, type TreeResult, wordFor } from '../../core/fleet-result';
 import { formatList, pluralize } from '../../core/text';
 import { duration, MINUTE } from '../../core/time';
 import { toleratedFailures, versionOf } from './results';
@@ -42,8 +42,8 @@ function waysBack(trees: readonly TreeResult[]): Block[] {
   ]);
 }
 
-const headingOf = ({ name, account, atOnce, counts }: RingResult): string =>
-  `Ring ${name} (account ${account}, ${atOnce} at once): ${describeCounts(counts) || 'empty'}.`;
+const headingOf = (ring: RingResult): string =>
+  `Ring ${ring.name} (account ${ring.account}, ${ring.atOnce} at once): ${describeCounts(ring) || 'empty'}.`;
 
 const approvalOf = ({ approval }: RingResult): string | undefined =>
   approval && `Approved by ${approval.by} at ${utc(approval.at)}${approval.comment ? `: ${approval.comment}` : '.'}`;
@@ -60,19 +60,19 @@ function gateOf({ bakeMinutes, alarms }: RingResult, isLast: boolean): string | 
 
 /** Each ring, the trees that it lists, and its gate. */
 export function ringsAsBlocks(rings: readonly RingResult[] = [], hasStopped = false): Block[] {
-  const cellsOf = ({ id, region, engine, from, to, status }: TreeResult): string[] => [
+  const cellsOf = ({ id, region, engine, from, to, status }: TreeResult, ring: RingResult): string[] => [
     id,
     region,
     engine,
     from === to ? from : `${from} -> ${to}`,
-    (hasStopped && AFTER_STOP[status]) || status,
+    (hasStopped && AFTER_STOP[status]) || wordFor(status, ring),
   ];
   const planned = PLAN_COLUMNS.filter(([, cellOf]) => rings.some(({ trees }) => trees.some(cellOf)));
   return rings.flatMap((ring, index) => [
-    ...paragraphs(headingOf(ring), approvalOf(ring)),
+    ...paragraphs(headingOf(ring), ring.maintenance && `Where it is due: ${ring.maintenance}.`, approvalOf(ring)),
     ...table(
       ['Tree', 'Region', 'Engine', 'Version', 'Status', ...planned.map(([heading]) => heading)],
-      ring.trees.map((tree) => [...cellsOf(tree), ...planned.map(([, cellOf]) => cellOf(tree) ?? '')]),
+      ring.trees.map((tree) => [...cellsOf(tree, ring), ...planned.map(([, cellOf]) => cellOf(tree) ?? '')]),
       ring.trees.map(({ status }) => TONES[status]),
     ),
     ...paragraphs(gateOf(ring, index === rings.length - 1)),
@@ -106,7 +106,7 @@ export function ringEndSection(ring: RingResult, next: RingResult | undefined, i
   const upgraded = ring.trees.filter(({ status }) => status === 'upgraded');
   const byVersion = [...new Set(upgraded.map(versionOf))].map((version) => {
     const names = upgraded.filter((tree) => versionOf(tree) === version).map(({ id }) => id);
-    return `Now on ${version}: ${formatList(names, 50)}.`;
+    return `${ring.maintenance ? 'Changed, and' : 'Now'} on ${version}: ${formatList(names, 50)}.`;
   });
   const bake = ring.bakeMinutes > 0 ? `, after a bake of ${duration(ring.bakeMinutes * MINUTE)}` : '';
   return {

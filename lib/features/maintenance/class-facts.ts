@@ -18,14 +18,19 @@ import {
 import type { Finder } from './plan';
 
 /** Settles when each database gets its class, before the upgrade is checked against the classes that it will meet. */
-export async function findClasses({ upgrade }: Draft, { aws, state }: PlanContext): Promise<Partial<Draft>> {
+export async function findClasses(
+  { upgrade }: Draft,
+  { aws, state, journal, run }: PlanContext,
+): Promise<Partial<Draft>> {
   const { request, place } = state;
   if (!upgrade?.upgradePath.target || !request.instanceClass) return {};
   const { tree, upgradePath } = upgrade;
   const offers = new ClassOffers(aws, tree.databases);
   const findings = [...requestFindings(tree, request)];
   const newClasses = new Map<DatabaseKey, ClassChange>();
-  const isOnGreen = request.strategy === 'blue-green' && upgradePath.versionSteps.length > 0;
+  // One execution never makes a second green for a class.
+  const hasSwitchedOver = !run.isDry && journal.blueGreen?.verified?.by === run.execution;
+  const isOnGreen = request.strategy === 'blue-green' && (upgradePath.versionSteps.length > 0 || !hasSwitchedOver);
 
   // Each source comes before its replicas.
   for (const resize of resizesIn(tree, request).filter(({ database }) => !upgradePath.leftBehind.has(database.key))) {
@@ -124,9 +129,8 @@ export const findResizes: Finder = ({ upgrade: { tree, upgradePath } }, { state:
   const { key: primary, writer } = primaryOf(tree);
   if (request.strategy === 'blue-green' && changes.some(({ database }) => database === primary || database === writer))
     findings.push({
-      problem:
-        'strategy is "blue-green", and with no version to upgrade to there is no green that could take the class.',
-      fix: 'Add a targetVersion, or set "strategy": "in-place" to resize production itself.',
+      problem: `This rollout has seen one switchover through, and ${labelOf(primary, place.region)} still has another class than it asks for.`,
+      fix: 'Start the same request again for another green, or set "strategy": "in-place" to resize production itself.',
     });
   return { changes, findings };
 };

@@ -1,6 +1,13 @@
 // When each instance gets its new class, and what stands in the way.
 import { classOf } from '../../core/databases/class-offers';
-import { type Database, isAutoScaled, labelOf, lookUp, primaryOf, type Tree } from '../../core/databases/database';
+import {
+  type Database,
+  isAutoScaledReader,
+  labelOf,
+  lookUp,
+  primaryOf,
+  type Tree,
+} from '../../core/databases/database';
 import { directionOf, isSmallerClass, SERVERLESS_CLASS } from '../../core/databases/instance-class';
 import type { Finding } from '../../core/errors';
 import { besidesClass } from '../../core/plan/checks';
@@ -33,9 +40,7 @@ function differing({ databases }: Tree, request: RolloutRequest): Resize[] {
 
 /** Auto scaling replaces its readers with the writer's class, so they are resized only if they write, or are named. */
 const isLeftToAutoScaling = ({ database }: Resize, { databases }: Tree, request: RolloutRequest): boolean =>
-  isAutoScaled(database) &&
-  databases.get(database.partOf ?? '')?.writer !== database.key &&
-  !namedInClassMap(request).includes(database.id);
+  isAutoScaledReader(database, databases) && !namedInClassMap(request).includes(database.id);
 
 export const resizesIn = (tree: Tree, request: RolloutRequest): Resize[] =>
   differing(tree, request).filter((resize) => !isLeftToAutoScaling(resize, tree, request));

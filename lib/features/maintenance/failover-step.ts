@@ -16,5 +16,6 @@ export const FAILOVER: Reason<MaintenanceTurn> = {
     };
   },
   statusAtWork: 'failing-over',
+  workEvents: { start: /started .*failover/i, end: /completed .*failover/i },
   failureEvent: /failover failed|promoting previous primary/i,
 };

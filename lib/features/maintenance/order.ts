@@ -167,3 +167,11 @@ export function inBatches(changes: readonly DueChange[], tree: Tree, homeRegion:
     ...withWriters(others.filter(waitsForPrimary)),
   ];
 }
+
+/** The tree with the writers that it has after some turns, for planning the maintenance that follows an upgrade. */
+export function afterFailovers(tree: Tree, turns: readonly MaintenanceTurn[]): Tree {
+  const databases = new Map(tree.databases);
+  for (const { database, to } of turns.filter(({ step }) => step.action === 'failover'))
+    for (const cluster of lookUp(databases, [database])) databases.set(database, { ...cluster, writer: to });
+  return { ...tree, databases, named: databases.get(tree.named.key) ?? tree.named };
+}

@@ -3,7 +3,7 @@ import {
   type Database,
   type DatabaseKey,
   type Databases,
-  isAutoScaled,
+  isAutoScaledReader,
   labelOf,
   lookUp,
 } from '../../core/databases/database';
@@ -85,7 +85,7 @@ export function dueActions(facts: PendingFacts): Due {
       (action === 'system-update' && effect === 'engine' && wanted.includes('os')) ||
       (effect === 'certificate-authority' && wanted.includes('certificate')),
   );
-  const scaled = open.filter(({ on }) => isAutoScaled(on));
+  const scaled = open.filter(({ on }) => isAutoScaledReader(on, databases));
   return {
     changes: open
       .filter((one) => !scaled.includes(one))
@@ -121,7 +121,7 @@ export function awaitingReboot(databases: Databases): Database[] {
 export function dueReboots({ wanted, databases, homeRegion }: PendingFacts, patches: readonly DueChange[]): Due {
   const waiting = wanted.includes('parameters') ? awaitingReboot(databases) : [];
   const isPatched = (key: string | undefined): boolean => patches.some(({ database }) => database === key);
-  const scaled = waiting.filter(isAutoScaled);
+  const scaled = waiting.filter((database) => isAutoScaledReader(database, databases));
   // The update of a cluster restarts every member, so a failover before it would be a second outage for nothing.
   const later = waiting.filter((database) => !scaled.includes(database) && isPatched(database.partOf));
   const say = (some: readonly Database[], sentence: (names: string) => Warning): Warning[] =>

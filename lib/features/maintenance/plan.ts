@@ -1,4 +1,4 @@
-import { isAutoScaled, lookUp, primaryOf } from '../../core/databases/database';
+import { isAutoScaledReader, lookUp, primaryOf } from '../../core/databases/database';
 import type { Finding } from '../../core/errors';
 import type { Journal } from '../../core/journal';
 import { deniedDatabases, health, keptDatabases } from '../../core/plan/checks';
@@ -16,7 +16,7 @@ import {
 import { PLANNED_LATER, type PlanItem, ROUND } from '../../workflow/planning/plan';
 import type { Roll } from '../../workflow/rolling/roll';
 import type { Work } from '../../workflow/work';
-import { type DueChange, inBatches, type MaintenanceTurn } from './order';
+import { afterFailovers, type Batch, type DueChange, inBatches, type MaintenanceTurn } from './order';
 
 /** Calls that all have one action. */
 export type MaintenanceWork = Roll<MaintenanceTurn>;
@@ -64,17 +64,16 @@ export function draftMaintenance(
     ? [{ name: 'maintenance', round: ROUND.last, steps: [], work: PLANNED_LATER }]
     : [];
   if (changes.length === 0) return { plan: readBack };
-  const kept = keptDatabases(tree, upgradePath).filter((database) => !isAutoScaled(database));
+  const kept = keptDatabases(tree, upgradePath).filter((database) => !isAutoScaledReader(database, tree.databases));
   const atOnce = replicasAtOnce(request, kept.filter((one) => one.source && one !== primaryOf(tree)).length);
   const roundOf = ({ isBeforeUpgrade, upgradesFirst = 0 }: DueChange): number =>
     isBeforeUpgrade && hasUpgradeLeft(draft) ? ROUND.first + upgradesFirst : ROUND.last;
-  const batches = [...new Set(changes.map(roundOf))].flatMap((round) =>
-    inBatches(
-      changes.filter((change) => roundOf(change) === round),
-      tree,
-      place.region,
-    ).map((turns) => ({ turns, round })),
-  );
+  const batches: { turns: Batch; round: number }[] = [];
+  for (const round of [...new Set(changes.map(roundOf))].sort((a, b) => a - b)) {
+    const due = changes.filter((change) => roundOf(change) === round);
+    const then = afterFailovers(tree, batches.flatMap(({ turns }) => turns));
+    batches.push(...inBatches(due, then, place.region).map((turns) => ({ turns, round })));
+  }
   const summary = `The checks passed: ${pluralize(batches.flatMap(({ turns }) => turns).length, 'change')} to make.`;
   const plan = batches.map(
     ({ turns, round }, index): PlanItem => ({

@@ -73,7 +73,7 @@ export async function planRollback(draft: Draft, context: PlanContext): Promise<
   const switchover = switchoverTo(root, journal);
   const way = upgrades
     ? await findRestore(tree, upgrades, context)
-    : (unknown ?? (switchover && (await findOldBlue(tree, switchover, context))));
+    : (unknown ?? (switchover && (onlyResized(root, switchover) ?? (await findOldBlue(tree, switchover, context)))));
   const { rollback } = journal;
   if (!way && rollback?.plan.moves[0].returning === root.resourceId && rollback.plan.to === root.version)
     return draftDone(rollback.plan, tree, context);
@@ -110,6 +110,14 @@ export async function planRollback(draft: Draft, context: PlanContext): Promise<
     warnings: warningsOn(plan, tree),
     journal: upgrades ? { beforeUpgrade: upgrades } : {},
   });
+}
+
+function onlyResized({ id }: Database, { plan }: BlueGreenRecord): Finding | undefined {
+  if (plan.from !== plan.to) return undefined;
+  return {
+    problem: `The latest rollout of ${id} switched over to a green on the same version, ${plan.to}, so there is no version to go back to.`,
+    fix: 'To have the earlier class again, start a request with that instanceClass, which loses no write.',
+  };
 }
 
 /** An upgrade in place of the present database came after any switchover to it, and so is the one to undo. */

@@ -29,7 +29,10 @@ function changesIn(progress: Progress, execution: string, wayBack?: string): str
     return upgraded + running > 0 ? [where] : [];
   }
   const hasChangedDatabase = progress.databases.some(({ status }) => status !== 'unchanged' && status !== 'waiting');
-  const isWorthTelling = hasChangedDatabase || progress.tasks.some(({ status }) => status === 'succeeded');
+  const isWorthTelling =
+    hasChangedDatabase ||
+    progress.maintenance?.some(({ status }) => status === 'done') ||
+    progress.tasks.some(({ status }) => status === 'succeeded');
   const way = wayBack ?? (hasChangedDatabase ? reportWithWayBack(execution) : undefined);
   return [...(isWorthTelling ? [`So far: ${resultOf(progress).summary}`] : []), ...(way ? [way] : [])];
 }

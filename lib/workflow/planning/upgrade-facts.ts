@@ -8,7 +8,7 @@ import { isReplicationEnded, NOT_FOUND_MS } from '../../core/databases/statuses'
 import { clusterGroupsToRead } from '../../core/plan/aurora-checks';
 import { groupKey } from '../../core/plan/group-context';
 import { groupsToDescribe, planGroups } from '../../core/plan/groups';
-import { planUpgradePath, type UpgradePath, unsupported } from '../../core/plan/upgrade-path';
+import { planUpgradePath, resizesOnGreen, type UpgradePath, unsupported } from '../../core/plan/upgrade-path';
 import { adviceOn, findingsOn } from '../../core/plan/upgrade-plan';
 import type { PathPreference } from '../../core/plan/version-path';
 import { listDatabases } from '../../core/progress/database-rows';
@@ -128,7 +128,8 @@ export async function checkUpgrade(
     groupFacts,
   );
 
-  const regions = upgradePath.versionSteps.length > 0 ? regionsOf(tree.databases.values()) : [];
+  const regions =
+    upgradePath.versionSteps.length > 0 || resizesOnGreen(upgradePath) ? regionsOf(tree.databases.values()) : [];
   const deployments = await fetchEach(regions, String, (region) => listDeployments(aws, region));
   const parameters = await fetchEach(
     clusterGroupsToRead(tree, upgradePath, pendingGroups),

@@ -43,6 +43,8 @@ export interface Reason<T extends Turn> {
   isCheckedAfterwards?: boolean;
   /** For the judge by status: an event by which RDS says that a call which it took has failed. */
   failureEvent?: RegExp;
+  /** The events that open and close the work, for a change that the status may not show from start to end. */
+  workEvents?: { start: RegExp; end: RegExp };
   /** Those of its failures that pass by themselves, so that the call for a replica is sent again for a while. */
   retriesAfter?: RegExp;
   /** How to judge, for a change whose status is not enough. @default by status and `isDone` */

@@ -1,6 +1,7 @@
 import { describeDatabases } from '../../aws/rds-databases';
 import { describeEvents } from '../../aws/rds-events';
 import { lookUp } from '../../core/databases/database';
+import type { RdsEvent } from '../../core/databases/event';
 import { isSettling } from '../../core/databases/statuses';
 import { RolloutError } from '../../core/errors';
 import { keptKeys } from '../../core/progress/database-rows';
@@ -57,12 +58,13 @@ async function poll<T extends Turn>(reason: Reason<T>, step: Step, turns: readon
       isDone: lead !== undefined && reason.isDone(lead, turn, databases),
       ...{ label, noun, limitMs: upgradeTimeout(step.state.request), now: step.now },
     });
-    const withoutEffect: T = reason.isCheckedAfterwards
-      ? { ...turn, status: 'done', watch: undefined }
-      : failed(turn, `RDS shows no effect of the ${noun} of ${label} after ${duration(GRACE_MS)}.`);
-    const byStatus = verdict === 'no-effect' ? ((await sentAgain(reason, step, turn)) ?? withoutEffect) : verdict;
-    const isIdle = byStatus.status !== 'done' && !lookUp(databases, keysOf(turn)).some(isSettling);
-    const judged = (isIdle && (await judgeByEvents(reason, step, turn))) || byStatus;
+    const isIdle = !lookUp(databases, keysOf(turn)).some(isSettling);
+    const isDone = verdict !== 'no-effect' && verdict.status === 'done';
+    const needsEvents = isIdle && (reason.workEvents || (reason.failureEvent && !isDone));
+    const events = needsEvents ? await describeEvents(step.aws, [turn.database], turn.watch.sentAt) : [];
+    const judged =
+      judgeByEvents(reason, step, turn, events, isDone) ??
+      (verdict === 'no-effect' ? await judgeWithoutEffect(reason, step, turn, events) : verdict);
     polled.push(judged);
     // A change that timed out may still be under way, so its entry stays open for the next rollout.
     if (reason.isCheckedAfterwards || isRunning(judged) || judged.status === 'timed-out') continue;
@@ -72,23 +74,45 @@ async function poll<T extends Turn>(reason: Reason<T>, step: Step, turns: readon
   return polled;
 }
 
-/** Undefined unless an event says that the call has failed. A writer is not tried again, since each try may stop writes. */
-async function judgeByEvents<T extends Turn>(reason: Reason<T>, step: Step, turn: Running<T>): Promise<T | undefined> {
-  const { failureEvent, retriesAfter, words } = reason;
+/** Undefined unless the events say that the call has failed, or is still under way. */
+function judgeByEvents<T extends Turn>(
+  { failureEvent, workEvents, retriesAfter, words }: Reason<T>,
+  step: Step,
+  turn: Running<T>,
+  events: readonly RdsEvent[],
+  isDone: boolean,
+): T | undefined {
   const { sentAt } = turn.watch;
-  const events = failureEvent ? await describeEvents(step.aws, [turn.database], sentAt) : [];
   const said = events.findLast(({ message }) => failureEvent?.test(message))?.message;
-  if (said === undefined) return undefined;
+  if (said === undefined) {
+    const last = events.findLast(({ message }) => workEvents?.start.test(message) || workEvents?.end.test(message));
+    const limitMs = isDone ? GRACE_MS : upgradeTimeout(step.state.request);
+    return last && workEvents?.start.test(last.message) && step.now - last.at < limitMs ? turn : undefined;
+  }
+  if (isDone) return undefined;
   const firstSentAt = turn.firstSentAt ?? sentAt;
+  // A writer is not tried again, since each try may stop writes.
   if (turn.role === 'primary' || !retriesAfter?.test(said) || step.now - firstSentAt >= RETRY.forMs)
     return failed(turn, `The ${words.noun} of ${step.label(turn.database)} failed. RDS says: ${said}`);
   return step.now - sentAt < RETRY.everyMs ? turn : { ...turn, status: 'waiting', watch: undefined, firstSentAt };
 }
 
-/** A call that RDS never answered, and that has shown no effect since, did not reach it. Its turn waits to be sent again. */
-async function sentAgain<T extends Turn>(reason: Reason<T>, step: Step, turn: Running<T>): Promise<T | undefined> {
-  const sent = findSent((await step.journal()).current, { kind: reason.kind, target: turn.database });
-  const firstSentAt = turn.firstSentAt ?? turn.watch.sentAt;
-  if (reason.isCheckedAfterwards || sent?.isAccepted !== false || step.now - firstSentAt >= HOUR) return undefined;
-  return { ...turn, status: 'waiting', watch: undefined, firstSentAt };
+/** A call is sent again only if RDS never answered it, and no event shows that it arrived. */
+async function judgeWithoutEffect<T extends Turn>(
+  { kind, words, workEvents, isCheckedAfterwards }: Reason<T>,
+  step: Step,
+  turn: Running<T>,
+  events: readonly RdsEvent[],
+): Promise<T> {
+  if (isCheckedAfterwards) return { ...turn, status: 'done', watch: undefined };
+  const { sentAt } = turn.watch;
+  const sent = findSent((await step.journal()).current, { kind, target: turn.database });
+  const said = events.findLast(({ message }) => workEvents?.start.test(message) || workEvents?.end.test(message));
+  const mayHaveArrived = sent?.isAccepted !== false || said !== undefined;
+  const firstSentAt = turn.firstSentAt ?? sentAt;
+  if (!mayHaveArrived && step.now - firstSentAt < HOUR)
+    return { ...turn, status: 'waiting', watch: undefined, firstSentAt };
+  const what = `the ${words.noun} of ${step.label(turn.database)}`;
+  const quote = said ? ` RDS says: ${said.message}` : '';
+  return failed(turn, `RDS shows no effect of ${what} after ${duration(GRACE_MS)}.${quote}`);
 }

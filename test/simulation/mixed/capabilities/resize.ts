@@ -29,7 +29,7 @@ export function add({ kind, request, estate, roots, isMajor, invariants }, { cha
   if (!chance(0.4)) return;
   const wanted = request.strategy ? LARGER : pick([LARGER, SMALLER]);
   request.instanceClass = wanted;
-  if (!isMajor && !request.strategy && chance(0.6)) request.targetVersion = undefined;
+  if (!isMajor && chance(0.6)) request.targetVersion = undefined;
   if (chance(0.2)) estate.simulate.databases['*'].noCapacitySeconds = 100;
   if (kind === 'tree' && roots[0].members && !request.strategy && !request.applyPending && chance(0.5))
     addScaledReader(estate);
