@@ -71,7 +71,10 @@ export function draftMaintenance(
   const batches: { turns: Batch; round: number }[] = [];
   for (const round of [...new Set(changes.map(roundOf))].sort((a, b) => a - b)) {
     const due = changes.filter((change) => roundOf(change) === round);
-    const then = afterFailovers(tree, batches.flatMap(({ turns }) => turns));
+    const then = afterFailovers(
+      tree,
+      batches.flatMap(({ turns }) => turns),
+    );
     batches.push(...inBatches(due, then, place.region).map((turns) => ({ turns, round })));
   }
   const summary = `The checks passed: ${pluralize(batches.flatMap(({ turns }) => turns).length, 'change')} to make.`;

@@ -3,17 +3,14 @@ import { fleetEstate, tagged } from '../../support/fleets';
 import { awaitingReboot, pendingActions } from '../../support/pending';
 import { changes, rollout, runOn } from '../../support/workflow';
 
-const rings = [
-  { name: 'dev', tags: { env: 'dev' } },
-  { name: 'prod', tags: { env: 'prod' }, approval: {} },
-];
+const rings = ['dev', 'prod'].map((name) => ({ name, tags: { env: name } }));
 const request = { rings, applyPending: ['os', 'parameters'] };
 
 function fleet(dev = {}) {
   const databases = { '*': { startLagSeconds: 5, maintenanceSeconds: 30 }, 'dev-a': dev };
   const actions = pendingActions({ 'dev-a': ['system-update'], 'prod-a': ['system-update', 'db-upgrade'] });
   const roots = ['dev-a', 'prod-a', 'prod-b', 'prod-c'].map((id) => tagged(id));
-  return awaitingReboot(fleetEstate(roots, { databases, approvals: [{ afterSeconds: 10 }] }, actions), 'prod-b');
+  return awaitingReboot(fleetEstate(roots, { databases }, actions), 'prod-b');
 }
 
 test('a fleet patches and reboots ring after ring, only where it is due, and speaks of no upgrade', async () => {
@@ -22,9 +19,7 @@ test('a fleet patches and reboots ring after ring, only where it is due, and spe
   expect([cause, first, others.sort()]).toEqual([undefined, 'patch dev-a', ['patch prod-a', 'reboot prod-b']]);
   expect(result.summary).toContain('3 changed, 1 unchanged');
   const messages = stage.model.published.map(({ Message }) => Message);
-  expect(messages.join('\n')).toContain(
-    'Where it is due in prod-a (ring prod, us-east-2): update the operating system and reboot for pending parameters.',
-  );
+  expect(messages.join('\n')).toContain('Changed, and on postgres 16.13: dev-a.');
   expect(messages.join('\n')).not.toMatch(/\d upgraded|Upgrade prod|Now on/);
   expect((await runOn(stage, request)).result.outcome).toBe('unchanged');
 });

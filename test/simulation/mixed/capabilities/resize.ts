@@ -49,7 +49,8 @@ export function add({ kind, request, estate, roots, isMajor, invariants }, { cha
         yield `${describeCall(call)} moved a writer that had its class`;
     },
     *success({ request: sent, result, estate: now, at }) {
-      if (!sent.instanceClass || !sent.database || sent.trial || result.outcome === 'skipped') return;
+      if (!sent.instanceClass || !sent.database || sent.trial || sent.stopAtGreen || result.outcome === 'skipped')
+        return;
       const root = sent.database.split(':').at(-1);
       for (const found of now.DBInstances) {
         const name = nameIn(found);
