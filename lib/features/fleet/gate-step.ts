@@ -1,5 +1,7 @@
 import { planWithin } from '../../core/progress/progress';
+import { describeMaintenanceIn } from '../../core/request/changes-databases';
 import { approvalTimeout } from '../../core/request/defaults';
+import type { PlanStep } from '../../core/result';
 import { iso, SECOND } from '../../core/time';
 import { observeAlarms } from '../../workflow/alarms/alarm-facts';
 import type { BakeVerdict } from '../../workflow/alarms/bake';
@@ -55,14 +57,21 @@ async function checkBakes(step: Step<Chosen>, earlier: readonly Ring[], next: Ri
 }
 
 function askForApproval(step: Step<Chosen>, ring: Ring, records: readonly TreeRecord[]): void {
+  const maintenance = describeMaintenanceIn(ring.upgrade);
   const steps = records
     .filter(({ status }) => status === 'waiting')
-    .map(({ id, region, from, to }) => ({
-      action: 'upgrade' as const,
-      name: `${id} (ring ${ring.name}, ${region})`,
-      from,
-      to,
-    }));
+    .flatMap(({ id, region, from, to, replicas }): PlanStep[] => {
+      const name = `${id} (ring ${ring.name}, ${region})`;
+      const upgrade: PlanStep = { action: 'upgrade', name, from, to };
+      if (!maintenance) return [upgrade];
+      const maintain: PlanStep = { action: 'maintain', name, why: maintenance };
+      if (from !== to) return [upgrade, maintain];
+      return [
+        ring.upgrade.targetVersion && replicas
+          ? { ...maintain, why: `upgrade replicas to ${to}, ${maintenance}` }
+          : maintain,
+      ];
+    });
   const timeoutSeconds = approvalTimeout({ approval: ring.approval }) / SECOND;
   step.record({ pause: { for: 'approval', plan: planWithin(steps, APPROVAL_PLAN_MAX_BYTES), timeoutSeconds } });
 }

@@ -1,4 +1,5 @@
 import { type Finding, RolloutError } from '../../core/errors';
+import { asksForMaintenance } from '../../core/request/changes-databases';
 import { accepts } from '../../core/request/defaults';
 import { formatList, quoteLines } from '../../core/text';
 import { hasPassedUpgrade, type TreeRecord } from './records';
@@ -49,7 +50,7 @@ export function untriedVersionFindings(
       return { ...record, status: isRefused(record) ? 'failed' : 'upgraded' };
     });
     return ringsThatHoldBack(next, rings, foreseen).map(({ ring, failed }) => ({
-      problem: `Every upgrade to ${formatList([...new Set(failed.map(versionOf))])} in ring ${ring.name} would be refused, so ring ${next.name} would be held back.`,
+      problem: `Every ${failed.every(({ hadVersion }) => hadVersion) && asksForMaintenance(ring.upgrade) ? 'resize, reboot or patch on' : 'upgrade to'} ${formatList([...new Set(failed.map(versionOf))])} in ring ${ring.name} would be refused, so ring ${next.name} would be held back.`,
       fix: `Mend ${formatList(failed.map(({ id }) => id))}, or add "untried-version" to accept.`,
     }));
   });

@@ -28,3 +28,12 @@ test('a patch that fails in one ring keeps the next from starting', async () => 
   const { stage, error } = await rollout(fleet({ outcome: 'reverts' }), request);
   expect([error, changes(stage)]).toEqual(['RingFailed', ['patch dev-a']]);
 });
+
+test("a ring's approver is told of the maintenance, and of no upgrade", async () => {
+  const { stage } = await rollout(fleet(), { ...request, rings: [{ ...rings[1], approval: { timeoutMinutes: 60 } }] });
+  const { Message } = stage.model.published.find(({ Subject }) => Subject.startsWith('Approval'));
+  expect(Message.replaceAll(/\s+/g, ' ')).toContain(
+    'Where it is due in prod-a (ring prod, us-east-2): update the operating system and reboot for pending parameters.',
+  );
+  expect(Message).not.toContain('Upgrade prod');
+});
