@@ -1,15 +1,7 @@
 // What must hold of a request with the tasks `pause` and `resume`, judged by the model's record alone.
-import { describeCall, familyOf, isSwitchover, nameIn, takesProductionDown } from './mixed/calls';
+import { describeCall, familyOf, takesWriterDown } from './mixed/calls';
 
 const runsIn = (activities) => activities.filter(({ kind, name }) => kind === 'task' && /^(pause|resume)$/.test(name));
-
-/** The call is for the tree `app`, and not for one of its replicas or readers. */
-function takesWriterDown(call, { DBClusters }) {
-  const writers = DBClusters.flatMap(({ DBClusterMembers = [] }) => DBClusterMembers)
-    .filter(({ IsClusterWriter }) => IsClusterWriter)
-    .map(nameIn);
-  return isSwitchover(call) || (takesProductionDown(call) && ['app', ...writers].includes(nameIn(call.input)));
-}
 
 export const pausedWhileWriterIsDown = {
   *change({ call, request, estate, activities }) {
@@ -19,7 +11,7 @@ export const pausedWhileWriterIsDown = {
     if (request.trial) return;
     if (family && !/^(pause|resume)$/.test(family) && last?.name === 'pause')
       yield `${family} was launched at ${call.at} s, while all was paused`;
-    if (!request.tasks?.some(({ name }) => name === 'pause') || !takesWriterDown(call, estate)) return;
+    if (!request.tasks?.some(({ name }) => name === 'pause') || !takesWriterDown(call, estate, ['app'])) return;
     if (last?.name !== 'pause' || last.outcome !== 'succeeded') yield `${describeCall(call)} came with nothing paused`;
   },
 };

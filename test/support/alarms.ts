@@ -2,9 +2,9 @@
 import {
   describeCall,
   isProduction,
-  movesProductionToNewVersion,
   takesProductionDown,
 } from '../simulation/mixed/calls';
+import { changesDatabases } from '../simulation/mixed/requests';
 
 /** The SDK may try a call again a little after the alarm was read. */
 const RETRY_SECONDS = 5;
@@ -25,11 +25,12 @@ export const nothingGoesDownUnder = ({ raisedAt = Infinity, clearedAt = Infinity
 export const noBakeIsSkipped = ({ raisedAt = Infinity, clearedAt = Infinity }, owesBake) => ({
   *history({ stage, calls, activities }) {
     const bakers = [...stage.engine.executions.values()].flatMap(({ input, output, status, startedAt, stoppedAt }) => {
-      const { bakeMinutes, rings, trial, dryRun, targetVersion } = JSON.parse(input);
+      const request = JSON.parse(input);
+      const { bakeMinutes, rings, trial, dryRun } = request;
       const seconds = 60 * (rings?.at(-1).bakeMinutes ?? bakeMinutes ?? 0);
       const [start, end] = [startedAt, stoppedAt ?? stage.time.now].map((time) => stage.time.secondsAt(time));
       const hasSucceeded = status === 'SUCCEEDED' && JSON.parse(output).outcome !== 'skipped';
-      return seconds > 0 && targetVersion && !trial && !dryRun ? { seconds, start, end, hasSucceeded } : [];
+      return seconds > 0 && changesDatabases(request) && !trial && !dryRun ? { seconds, start, end, hasSucceeded } : [];
     });
     for (const { end: at } of bakers.filter(({ hasSucceeded }) => hasSucceeded)) {
       const call = calls.findLast(
@@ -37,7 +38,7 @@ export const noBakeIsSkipped = ({ raisedAt = Infinity, clearedAt = Infinity }, o
           one.execution &&
           !one.error &&
           one.at < at &&
-          movesProductionToNewVersion(one) &&
+          takesProductionDown(one) &&
           owesBake(JSON.parse(one.execution.input)),
       );
       if (!call) continue;

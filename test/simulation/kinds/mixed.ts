@@ -9,7 +9,8 @@ const FOLDER = join(__dirname, '../mixed/capabilities');
 
 /**
  * Each file in mixed/capabilities exports `add(rollout, die)`. It may change the rollout's `request` and `estate`, and
- * add to its `invariants`, `rivals` and `errors`, and to these lists of functions of the stage:
+ * add to its `invariants`, `rivals`, `errors` and `changedByHand` (names of databases), and to these
+ * lists of functions of the stage:
  *
  * - `openings` run before the first execution starts;
  * - `pauses` run when an execution begins a long pause, and return how many seconds the pause must last;

@@ -18,13 +18,26 @@ export const takesProductionDown = (call) =>
   movesProductionToNewVersion(call) ||
   (/^rds:(Reboot|Apply|Failover)/.test(call.action) && isProduction(nameIn(call.input)));
 
+/** The call is for the root of one of these trees or for a cluster's writer, and not for a replica or a reader. */
+export function takesWriterDown(call, { DBClusters }, rootIds) {
+  const writers = DBClusters.flatMap(({ DBClusterMembers = [] }) => DBClusterMembers)
+    .filter(({ IsClusterWriter }) => IsClusterWriter)
+    .map(nameIn);
+  return isSwitchover(call) || (takesProductionDown(call) && [...rootIds, ...writers].includes(nameIn(call.input)));
+}
+
 /** The task's family, if the call launches one. */
 export const familyOf = ({ action, input }) =>
   action === 'ecs:RunTask' ? /([\w-]+):\d+$/.exec(input.taskDefinition)[1] : undefined;
 
-export const hostOverrideIn = ({ overrides }) =>
-  overrides?.containerOverrides?.flatMap(({ environment = [] }) => environment).find(({ name }) => name === 'HOST')
+const overrideIn = ({ overrides }, variable) =>
+  overrides?.containerOverrides?.flatMap(({ environment = [] }) => environment).find(({ name }) => name === variable)
     ?.value;
+
+export const hostOverrideIn = (launch) => overrideIn(launch, 'HOST');
+
+/** The call launches a built-in script that writes nothing. */
+export const onlyReads = ({ input }) => ['precheck', 'check-queries'].includes(overrideIn(input, 'ROLLOUT_SCRIPT'));
 
 export const describeCall = ({ action, input, at }) =>
   `${action} on ${nameIn(input) ?? input.taskDefinition ?? input.Source ?? input.BlueGreenDeploymentIdentifier} at ${at} s`;

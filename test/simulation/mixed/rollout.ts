@@ -3,6 +3,7 @@ import { blueGreenCase } from '../../support/blue-green';
 import { LADDERS, replicasOf } from '../../support/estates';
 import { callsAreValid, isOlder, SAFETY } from '../invariants';
 import { databasesIn, describeCall, isProduction, nameIn } from './calls';
+import { claimedBy } from './requests';
 
 const NETWORK = { VpcSecurityGroups: [{ VpcSecurityGroupId: 'sg-0d1e', Status: 'active' }] };
 
@@ -15,15 +16,11 @@ function drawTree({ chance, between }, id, engine) {
 
 const successMeansUpgraded = ({ version }) => ({
   *success({ request, result, estate, at }) {
-    if (!request.targetVersion || request.trial || result.outcome === 'skipped') return;
-    const failed = result.rings?.flatMap(({ trees }) => trees.filter(({ status }) => status === 'failed')) ?? [];
-    const isInTree = (root) => (name) => name === root || name.startsWith(`${root}-`);
-    const isAsked = request.rings
-      ? (name) => !failed.some(({ id }) => isInTree(id)(name))
-      : isInTree(request.database.split(':').at(-1));
+    if (!request.targetVersion) return;
+    const isClaimed = claimedBy({ request, result });
     for (const found of databasesIn(estate)) {
       const name = nameIn(found);
-      if (isProduction(name) && isAsked(name) && isOlder(found.EngineVersion, version))
+      if (isClaimed(name) && isOlder(found.EngineVersion, version))
         yield `succeeded at ${at} s with ${name} on ${found.EngineVersion}`;
     }
   },
@@ -44,7 +41,7 @@ export function drawRollout(die) {
   const engine = pick(['postgres', 'postgres', 'mysql', 'aurora-postgresql', 'aurora-mysql']);
   const ids = kind === 'fleet' ? ['dev-a', 'prod-a', ...(chance(0.4) ? [pick(['dev-b', 'prod-b'])] : [])] : ['app'];
   const roots = ids.map((id) => drawTree(die, id, engine));
-  const timings = { upgradeSeconds: between(1, 60), restoreSeconds: pick([10, 100]), deleteSeconds: 10 };
+  const timings = { upgradeSeconds: between(1, 60), restoreSeconds: pick([10, 100]), deleteSeconds: 10, renameSeconds: 20 };
   const blueGreen = { createSeconds: pick([10, 100]), losesDeletionProtection: chance(0.5) };
   const cases = roots.map((root) => blueGreenCase(root, blueGreen, { databases: { '*': timings } }));
   const [{ estate, request }] = cases;
@@ -79,6 +76,7 @@ export function drawRollout(die) {
       fleet: ['RingFailed', 'RolloutStopped'],
     }[kind],
     rivals: [],
+    changedByHand: [],
     openings: [],
     pauses: [],
     repairs: [],

@@ -1,10 +1,10 @@
 // The request also, or only, reboots for parameters and applies pending maintenance actions.
 import { awaitingReboot, pendingActions } from '../../../support/pending';
 import { overlap } from '../../invariants';
-import { describeCall, isProduction, nameIn } from '../calls';
+import { describeCall, nameIn } from '../calls';
+import { claimedBy, isInTree } from '../requests';
 
 const isApply = ({ action }) => action === 'rds:ApplyPendingMaintenanceAction';
-const isIn = (root) => (name) => name === root || name.startsWith(`${root}-`);
 
 export function add({ kind, request, estate, roots, isMajor, invariants }, { chance, pick }) {
   if (kind === 'trial' || request.strategy || !chance(0.5)) return;
@@ -47,27 +47,27 @@ export function add({ kind, request, estate, roots, isMajor, invariants }, { cha
         yield `${describeCall(call)} took down a writer that has a reader`;
     },
     *success({ request: sent, result, estate: now, activities, at }) {
-      if (!sent.applyPending || !sent.database || result.outcome === 'skipped') return;
-      const isAsked = isIn(sent.database.split(':').at(-1));
+      if (!sent.applyPending) return;
+      const isClaimed = claimedBy({ request: sent, result });
       const applied = patchesIn(activities).filter(({ outcome }) => outcome === 'succeeded');
       // Under this reading a failed action cannot be applied again.
       const mayBeLost = estate.simulate.aws.includes('failed-action-leaves-list');
-      for (const one of due.filter((entry) => isAsked(entry.split(' ')[0])))
+      for (const one of due.filter((entry) => isClaimed(entry.split(' ')[0])))
         if (!(mayBeLost ? patchesIn(activities) : applied).some(({ name, detail }) => `${name} ${detail}` === one))
           yield `succeeded at ${at} s without ${one}`;
       for (const { DBInstanceIdentifier: name, DBParameterGroups } of wantsReboots ? now.DBInstances : [])
-        if (isProduction(name) && isAsked(name) && DBParameterGroups[0].ParameterApplyStatus === 'pending-reboot')
+        if (isClaimed(name) && DBParameterGroups[0].ParameterApplyStatus === 'pending-reboot')
           yield `succeeded at ${at} s with ${name} pending-reboot`;
     },
     *history({ activities }) {
       for (const patch of patchesIn(activities)) {
-        const root = roots.find(({ id }) => isIn(id)(patch.name));
+        const root = roots.find(({ id }) => isInTree(id)(patch.name));
         const isReplica = ({ name }) => root.replicas?.some(({ id }) => id === name);
         for (const other of activities.filter((one) => one !== patch && overlap(one, patch))) {
-          const isInTree = other.kind === 'task' ? kind === 'tree' : isIn(root.id)(other.name);
+          const isOfTree = other.kind === 'task' ? kind === 'tree' : isInTree(root.id)(other.name);
           const isAnotherReplica =
             other.kind === 'patch' && other.name !== patch.name && isReplica(patch) && isReplica(other);
-          if (isInTree && !isAnotherReplica)
+          if (isOfTree && !isAnotherReplica)
             yield `the ${other.kind} of ${other.name} overlapped the patch of ${patch.name}`;
         }
       }

@@ -1,6 +1,12 @@
 // The request waits for a person, who usually approves.
-import { describeCall, isSwitchover, nameIn, takesProductionDown } from '../calls';
+import { describeCall, familyOf, onlyReads, takesWriterDown } from '../calls';
 import { later, onEachCall, secondsOn } from '../operator';
+
+/** What an earlier execution paused is resumed, and what its switchover left unprotected is protected, at once. */
+function isOwed(call, activities) {
+  if (familyOf(call) === 'resume') return activities.some(({ kind, name }) => kind === 'task' && name === 'pause');
+  return call.input.DeletionProtection === true && activities.some(({ kind }) => kind === 'switchover');
+}
 
 export function add(rollout, { chance, pick }) {
   if (!chance(0.45)) return;
@@ -9,6 +15,7 @@ export function add(rollout, { chance, pick }) {
   request.approval = { before: kind === 'fleet' ? undefined : pick(['first-change', last, last]) };
   rollout.errors.push('ApprovalRejected');
 
+  const rootIds = roots.map(({ id }) => id);
   const approvals = [];
   let isRepaired = false;
   rollout.repairs.push(() => {
@@ -35,10 +42,10 @@ export function add(rollout, { chance, pick }) {
   });
 
   rollout.invariants.push({
-    *change({ call, request: { approval, trial, fleetExecution }, execution }) {
-      const takesWriterDown =
-        isSwitchover(call) || (takesProductionDown(call) && roots.some(({ id }) => id === nameIn(call.input)));
-      const isHeld = fleetExecution || approval?.before === 'first-change' || (approval && takesWriterDown);
+    *change({ call, request: { approval, trial, fleetExecution }, execution, estate, activities }) {
+      if (onlyReads(call) || isOwed(call, activities)) return;
+      const isOutage = takesWriterDown(call, estate, rootIds);
+      const isHeld = fleetExecution || approval?.before === 'first-change' || (approval && isOutage);
       const isApproved = approvals.some(
         (given) => given.execution === (fleetExecution ?? execution) && given.at <= call.at,
       );

@@ -39,9 +39,14 @@ export function add(rollout, { chance, pick }) {
   if (kind === 'trial' || !chance(0.6)) return;
   const root = roots.at(-1);
   const changes = {
-    scaleUp: (stage) => void scaleUp(stage, root.members ? `${root.id}-1` : root.id),
+    scaleUp(stage) {
+      const instance = root.members ? `${root.id}-1` : root.id;
+      rollout.changedByHand.push(instance);
+      void scaleUp(stage, instance);
+    },
     addReplica(stage) {
       const DBInstanceIdentifier = `${root.id}-late`;
+      rollout.changedByHand.push(DBInstanceIdentifier);
       const source = root.members
         ? ['CreateDBInstance', { DBClusterIdentifier: root.id, Engine: root.engine, DBInstanceClass: 'db.m6g.large' }]
         : ['CreateDBInstanceReadReplica', { SourceDBInstanceIdentifier: root.id }];
@@ -55,6 +60,7 @@ export function add(rollout, { chance, pick }) {
         const other = stage.start({
           ...plain,
           snapshot: false,
+          greenLeadHours: 7 * 24,
           window: { weekly: 'fri:01:00-fri:04:00', timeZone: 'UTC' },
         });
         later(stage, 300, () => other.status === 'RUNNING' && stage.engine.stop(other));

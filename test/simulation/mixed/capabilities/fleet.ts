@@ -1,6 +1,6 @@
 // A fleet's rings bake, and may tolerate failed trees.
 import { alarmArn } from '../../../support/fleets';
-import { describeCall, isSwitchover, isUpgrade, movesProductionToNewVersion, nameIn, pairsOf } from '../calls';
+import { describeCall, isSwitchover, isUpgrade, movesProductionToNewVersion, nameIn, pairsOf, takesProductionDown } from '../calls';
 
 const wasRunningAt = ({ time }, { history }, seconds) => {
   const marks = history.filter(({ type }) => type.startsWith('Execution'));
@@ -17,7 +17,9 @@ const anEndedFleetStartsNothing = {
   *history({ stage, calls }) {
     const fleets = [...stage.engine.executions.values()].filter(({ input }) => JSON.parse(input).rings);
     for (const call of calls.filter(({ execution, error }) => execution && !error)) {
-      if (movesProductionToNewVersion(call) && !fleets.some((fleet) => wasRunningAt(stage, fleet, call.at)))
+      // A reboot may finish an upgrade, by putting its parameter group in force.
+      const beginsSomething = takesProductionDown(call) && call.action !== 'rds:RebootDBInstance';
+      if (beginsSomething && !fleets.some((fleet) => wasRunningAt(stage, fleet, call.at)))
         yield `${describeCall(call)} came after the fleet had ended`;
     }
   },

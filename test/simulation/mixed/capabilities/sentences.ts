@@ -1,13 +1,14 @@
 // Judges what results and causes say against what the model saw.
-import { databasesIn, describeCall, familyOf, isSwitchover, isUpgrade, nameIn } from '../calls';
+import { databasesIn, describeCall, familyOf, isSwitchover, isUpgrade, nameIn, onlyReads } from '../calls';
 
 const namesIn = (list) => list.split(/, | and /);
+const firstWriteIn = (changes) => changes.find(({ call }) => !onlyReads(call))?.call;
 
 const resultsAreTrue = {
   *success({ result, changes, estate, activities, at }) {
     const { summary, outcome, warnings, rings } = result;
-    if (outcome === 'unchanged' && changes.length > 0)
-      yield `unchanged at ${at} s, after ${describeCall(changes[0].call)}`;
+    const write = firstWriteIn(changes);
+    if (outcome === 'unchanged' && write) yield `unchanged at ${at} s, after ${describeCall(write)}`;
     if (rings) return;
     const calls = changes.map(({ call }) => call);
     const beganUpgrade = calls.some((call) => isUpgrade(call) || isSwitchover(call));
@@ -31,8 +32,9 @@ const resultsAreTrue = {
 
 const causesAreTrue = {
   *failure({ error, cause, changes, estate, activities, at }) {
-    if (cause.includes('This execution changed nothing') && changes.length > 0)
-      yield `${error} at ${at} s says that nothing changed, after ${describeCall(changes[0].call)}`;
+    const write = firstWriteIn(changes);
+    if (cause.includes('This execution changed nothing') && write)
+      yield `${error} at ${at} s says that nothing changed, after ${describeCall(write)}`;
     // AWS may not have answered the last look, and then the cause can only give what was seen before.
     if (error === 'AwsUnavailable') return;
     const versions = new Map(databasesIn(estate).map((found) => [nameIn(found), found.EngineVersion]));

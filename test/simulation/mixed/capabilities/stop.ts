@@ -1,10 +1,11 @@
 // Someone runs `rds-rollout stop`, which leaves an item in the table.
 import { putItem } from '../../../support/workflow';
-import { describeCall, isSwitchover, isUpgrade } from '../calls';
+import { describeCall, isUpgrade, takesProductionDown } from '../calls';
 import { later, runningOn, secondsOn } from '../operator';
+import { changesDatabases } from '../requests';
 
 const beginsSomething = (call) =>
-  isUpgrade(call) || isSwitchover(call) || /^rds:Create.*(Snapshot|Deployment)$/.test(call.action);
+  isUpgrade(call) || takesProductionDown(call) || /^rds:Create.*(Snapshot|Deployment)$/.test(call.action);
 
 export function add(rollout, { chance, between }) {
   if (!chance(0.25)) return;
@@ -12,7 +13,7 @@ export function add(rollout, { chance, between }) {
   rollout.errors.push('RolloutStopped');
   rollout.openings.push((stage) => {
     const timer = later(stage, chance(0.7) ? between(1, 200) : between(200, 3600), () => {
-      const execution = runningOn(stage).find(({ input }) => JSON.parse(input).targetVersion);
+      const execution = runningOn(stage).find(({ input }) => changesDatabases(JSON.parse(input)));
       if (!execution) return;
       const { arn, redriveCount } = execution;
       stops.push({ arn, redriveCount, at: secondsOn(stage) });

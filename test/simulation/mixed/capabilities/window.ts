@@ -13,7 +13,6 @@ const WINDOWS = [
   ['mon:07:01-mon:10:01', 60 - OPEN_SECONDS],
 ];
 
-const FOREVER = 100 * WEEK_SECONDS;
 /** Each as seconds after the start: the window's own dates, and its freezes. */
 const DATES = [
   {},
@@ -38,20 +37,24 @@ export function add(rollout, { chance, pick }) {
   const openings = Array.isArray(ranges) ? [opensAt, 3 * 24 * 3600] : [opensAt];
   const window = { weekly: ranges, timeZone: 'UTC', from: timeAt(from), until: timeAt(until), except: freezes };
   rollout.request.window = JSON.parse(JSON.stringify(window));
-  const whyShut = (at) => {
+  const whyShut = (at, hasEnd) => {
     if (except?.some(([start, end]) => at >= start && at < end)) return 'in a freeze';
-    if (at < (from ?? 0) || at >= (until ?? FOREVER)) return 'outside the dates';
+    if (at < (from ?? 0) || (hasEnd && at >= until)) return 'outside the dates';
     return openings.some((opening) => (at - opening + WEEK_SECONDS) % WEEK_SECONDS < OPEN_SECONDS)
       ? undefined
       : 'outside the window';
   };
   rollout.errors.push('WindowMissed');
+  // A window that has passed refuses every run, until someone gives it a later end or none.
+  rollout.repairs.push(() => {
+    delete rollout.request.window.until;
+  });
   rollout.invariants.push({
     *change({ call, request }) {
       if (!request.window || !takesProductionDown(call)) return;
-      const shut = whyShut(call.at);
+      const shut = whyShut(call.at, request.window.until);
       if (shut) yield `${describeCall(call)} came ${shut}`;
-      else if (isSwitchover(call) && whyShut(call.at + LEAST_ROOM_SECONDS - 5))
+      else if (isSwitchover(call) && whyShut(call.at + LEAST_ROOM_SECONDS - 5, request.window.until))
         yield `${describeCall(call)} did not fit`;
     },
   });
