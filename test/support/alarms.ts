@@ -1,9 +1,5 @@
 // Judges of alarms and bakes that go by the model's calls and the simulated alarm alone.
-import {
-  describeCall,
-  isProduction,
-  takesProductionDown,
-} from '../simulation/mixed/calls';
+import { describeCall, isProduction, takesProductionDown } from '../simulation/mixed/calls';
 import { changesDatabases } from '../simulation/mixed/requests';
 
 /** The SDK may try a call again a little after the alarm was read. */

@@ -5,6 +5,7 @@ import { runOn } from '../../support/workflow';
 import { drawRollout } from '../mixed/rollout';
 import { dice } from '../random-rollout';
 
+const TASK_MAY_BE_HIDDEN_SECONDS = 300;
 const FOLDER = join(__dirname, '../mixed/capabilities');
 
 /**
@@ -37,6 +38,11 @@ export function scenario(die) {
     },
     async repair(stage) {
       await stage.time.runUntil(() => stage.engine.isIdle);
+      // ECS may hide a new task for five minutes. A run in that time adopts it, and rightly ends with its failure.
+      if (stage.model.activity().findLast(({ kind }) => kind === 'task')?.outcome === 'failed') {
+        await stage.time.runFor(TASK_MAY_BE_HIDDEN_SECONDS);
+        await stage.time.runUntil(() => stage.engine.isIdle);
+      }
       stage.model.repair();
       for (const repair of rollout.repairs) await repair(stage);
       const { schedule: _usedUp, ...request } = rollout.request;

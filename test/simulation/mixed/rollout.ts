@@ -7,6 +7,9 @@ import { claimedBy } from './requests';
 
 const NETWORK = { VpcSecurityGroups: [{ VpcSecurityGroupId: 'sg-0d1e', Status: 'active' }] };
 
+/** How long a piece of work takes. Each five seconds cost a poll, so only some outlast the storm's gap of a minute. */
+export const someSeconds = ({ chance, between }) => (chance(0.2) ? between(20, 80) : between(1, 15));
+
 function drawTree({ chance, between }, id, engine) {
   const fields = { ...NETWORK, DeletionProtection: chance(0.2), TagList: [{ Key: 'env', Value: id.split('-')[0] }] };
   if (engine.startsWith('aurora')) return { id, engine, fields, members: between(1, 2) };
@@ -41,8 +44,17 @@ export function drawRollout(die) {
   const engine = pick(['postgres', 'postgres', 'mysql', 'aurora-postgresql', 'aurora-mysql']);
   const ids = kind === 'fleet' ? ['dev-a', 'prod-a', ...(chance(0.4) ? [pick(['dev-b', 'prod-b'])] : [])] : ['app'];
   const roots = ids.map((id) => drawTree(die, id, engine));
-  const timings = { upgradeSeconds: between(1, 60), restoreSeconds: pick([10, 100]), deleteSeconds: 10, renameSeconds: 20 };
-  const blueGreen = { createSeconds: pick([10, 100]), losesDeletionProtection: chance(0.5) };
+  const timings = {
+    upgradeSeconds: someSeconds(die),
+    restoreSeconds: someSeconds(die),
+    deleteSeconds: 10,
+    renameSeconds: 10,
+  };
+  const blueGreen = {
+    createSeconds: someSeconds(die),
+    switchovers: [{ seconds: someSeconds(die) }],
+    losesDeletionProtection: chance(0.5),
+  };
   const cases = roots.map((root) => blueGreenCase(root, blueGreen, { databases: { '*': timings } }));
   const [{ estate, request }] = cases;
   for (const key of ['DBInstances', 'DBClusters']) estate[key] = cases.flatMap((one) => one.estate[key]);
@@ -53,7 +65,8 @@ export function drawRollout(die) {
     targetVersion: version,
     strategy: pick(['blue-green', undefined]),
     snapshot: pick([undefined, false, false, true]),
-    lockTimeoutMinutes: pick([undefined, 30]),
+    // A fleet keeps its lock while it waits for a window, and another would poll for all of its timeout.
+    lockTimeoutMinutes: pick([undefined, kind === 'fleet' ? 2 : 30]),
     optionGroups: undefined,
     ...(!isMajor && { allowMajor: undefined, parameterGroups: undefined }),
     ...(kind === 'trial' && { trial: true }),

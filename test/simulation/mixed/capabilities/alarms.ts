@@ -9,8 +9,8 @@ export const isLast = true;
 export function add(rollout, { chance, between, pick }) {
   if (!chance(0.4)) return;
   const { kind, request, estate } = rollout;
-  const raisedAt = between(0, pick([60, 300, 1200]));
-  const alarm = chance(0.8) ? { raisedAt, clearedAt: raisedAt + pick([10, 120, 600]) } : {};
+  const raisedAt = between(0, pick([40, 200, 600]));
+  const alarm = chance(0.8) ? { raisedAt, clearedAt: raisedAt + pick([10, 120, 400]) } : {};
   estate.MetricAlarms = [...(estate.MetricAlarms ?? []), { AlarmArn: alarmArn('health') }];
   estate.simulate.alarms = { ...estate.simulate.alarms, health: alarm };
   Object.assign(request, {

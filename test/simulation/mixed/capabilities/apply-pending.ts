@@ -3,14 +3,17 @@ import { awaitingReboot, pendingActions } from '../../../support/pending';
 import { overlap } from '../../invariants';
 import { describeCall, nameIn } from '../calls';
 import { claimedBy, isInTree } from '../requests';
+import { someSeconds } from '../rollout';
 
 const isApply = ({ action }) => action === 'rds:ApplyPendingMaintenanceAction';
 
-export function add({ kind, request, estate, roots, isMajor, invariants }, { chance, pick }) {
-  if (kind === 'trial' || request.strategy || !chance(0.5)) return;
+export function add({ kind, request, estate, roots, isMajor, invariants }, die) {
+  const { chance, pick } = die;
+  // A trial's copy has nothing pending, and a blue/green rollout is refused if anything is due.
+  if (!chance(kind === 'trial' || request.strategy ? 0.06 : 0.5)) return;
   request.applyPending = pick([['os'], ['parameters'], ['parameters', 'os', 'hardware']]);
-  if (!isMajor && chance(0.5)) request.targetVersion = undefined;
-  estate.simulate.databases['*'].maintenanceSeconds = pick([10, 100]);
+  if (!isMajor && kind !== 'trial' && chance(0.5)) request.targetVersion = undefined;
+  estate.simulate.databases['*'].maintenanceSeconds = someSeconds(die);
 
   const names = estate.DBInstances.map(({ DBInstanceIdentifier }) => DBInstanceIdentifier);
   const listed = Object.fromEntries([

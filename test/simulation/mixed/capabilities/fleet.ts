@@ -1,6 +1,14 @@
 // A fleet's rings bake, and may tolerate failed trees.
 import { alarmArn } from '../../../support/fleets';
-import { describeCall, isSwitchover, isUpgrade, movesProductionToNewVersion, nameIn, pairsOf, takesProductionDown } from '../calls';
+import {
+  describeCall,
+  isSwitchover,
+  isUpgrade,
+  movesProductionToNewVersion,
+  nameIn,
+  pairsOf,
+  takesProductionDown,
+} from '../calls';
 
 const wasRunningAt = ({ time }, { history }, seconds) => {
   const marks = history.filter(({ type }) => type.startsWith('Execution'));

@@ -11,6 +11,7 @@ import {
   nameIn,
   pairsOf,
 } from '../calls';
+import { someSeconds } from '../rollout';
 
 const hostOf = (launch) => variablesOf(launch).PGHOST ?? variablesOf(launch).MYSQL_HOST;
 
@@ -56,7 +57,8 @@ const statisticsAreGathered = {
   },
 };
 
-export function add(rollout, { chance, pick }) {
+export function add(rollout, die) {
+  const { chance } = die;
   if (!chance(0.3)) return;
   const { estate, roots, engine, isMajor } = rollout;
   // One template serves every seed.
@@ -64,7 +66,7 @@ export function add(rollout, { chance, pick }) {
   estate.simulate.scripts = Object.fromEntries(
     ['precheck', 'analyze', 'check-queries'].map((name) => [
       name,
-      [{ seconds: pick([5, 40, 90]), exitCode: chance(0.1) ? 1 : 0 }],
+      [{ seconds: someSeconds(die), exitCode: chance(0.1) ? 1 : 0 }],
     ]),
   );
   if (Object.values(estate.simulate.scripts).some(([{ exitCode }]) => exitCode)) rollout.errors.push('TaskFailed');

@@ -30,11 +30,15 @@ const resultsAreTrue = {
   },
 };
 
-const causesAreTrue = {
+const causesAreTrue = (changedByHand) => ({
   *failure({ error, cause, changes, estate, activities, at }) {
     const write = firstWriteIn(changes);
     if (cause.includes('This execution changed nothing') && write)
       yield `${error} at ${at} s says that nothing changed, after ${describeCall(write)}`;
+    for (const [sentence, names, to] of cause.matchAll(/^Resized (.+?) to (db\.\w+\.\w+)\./gm))
+      for (const found of estate.DBInstances.filter((one) => namesIn(names).includes(nameIn(one))))
+        if (found.DBInstanceClass !== to && !changedByHand.includes(nameIn(found)))
+          yield `${error} at ${at} s says "${sentence}", and ${nameIn(found)} is a ${found.DBInstanceClass}`;
     // AWS may not have answered the last look, and then the cause can only give what was seen before.
     if (error === 'AwsUnavailable') return;
     const versions = new Map(databasesIn(estate).map((found) => [nameIn(found), found.EngineVersion]));
@@ -45,8 +49,8 @@ const causesAreTrue = {
         yield `${error} at ${at} s has ${name} on ${version}, and it is on ${versions.get(name)}`;
     }
   },
-};
+});
 
-export function add({ invariants }) {
-  invariants.push(resultsAreTrue, causesAreTrue);
+export function add({ invariants, changedByHand }) {
+  invariants.push(resultsAreTrue, causesAreTrue(changedByHand));
 }

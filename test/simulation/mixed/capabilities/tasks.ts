@@ -11,6 +11,7 @@ import {
   isUpgrade,
   pairsOf,
 } from '../calls';
+import { someSeconds } from '../rollout';
 
 const WHEN = { precheck: 'before-upgrade', smoke: 'before-switchover', migrate: 'after-upgrade' };
 
@@ -43,7 +44,8 @@ const tasksRunOnTheirSide = {
   },
 };
 
-export function add(rollout, { chance, pick }) {
+export function add(rollout, die) {
+  const { chance } = die;
   const { request, estate, kind } = rollout;
   if (kind === 'fleet') return;
   const families = Object.keys(WHEN).filter((family) => chance(0.55) && (family !== 'smoke' || request.strategy));
@@ -53,7 +55,7 @@ export function add(rollout, { chance, pick }) {
     const task = { name, taskDefinition: `${name}:1`, when: WHEN[name], hostVariable: 'HOST' };
     Object.assign(request, { ecs: ECS, tasks: [...(request.tasks ?? []), task] });
     const fails = chance(0.12);
-    estate.simulate.tasks[name] = [{ seconds: pick([5, 40, 90]), ...(fails && { exitCodes: { app: 1 } }) }];
+    estate.simulate.tasks[name] = [{ seconds: someSeconds(die), ...(fails && { exitCodes: { app: 1 } }) }];
     if (fails) rollout.errors.push('TaskFailed');
   }
   rollout.invariants.push(guardsHavePassed, tasksRunOnTheirSide);
