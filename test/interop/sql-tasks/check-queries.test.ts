@@ -138,6 +138,23 @@ describe('from 13 to 17', () => {
     expect((await check()).coverage).toEqual(first.coverage);
   });
 
+  test('a recorded text that holds several statements is not run', async () => {
+    // From 14 to 17, the query inside an EXPLAIN is recorded with the whole string that the client sent.
+    const source = await startServer(
+      14,
+      "shared_preload_libraries = 'pg_stat_statements'\npg_stat_statements.track = all",
+    );
+    await source.sql(`CREATE EXTENSION pg_stat_statements; GRANT pg_monitor TO master;
+    \\connect postgres master
+    SELECT 1 \\; SELECT txid_current() \\; EXPLAIN ANALYZE SELECT relname FROM pg_class`);
+    const state = () => source.sql('SELECT txid_snapshot_xmax(txid_current_snapshot())');
+    const before = await state();
+    expect(await source.sql("SELECT count(*) FROM pg_stat_statements WHERE query ~ '^SELECT 1 *;'")).toBe('1');
+
+    expect((await check({ ROLLOUT_SOURCE_HOST: source.folder })).code).toBe(0);
+    expect(await state()).toBe(before);
+  });
+
   test('a lost index is a warning, and a lost partial index is missed', async () => {
     await record("SELECT * FROM sale WHERE buyer = 7; SELECT * FROM sale WHERE coupon = 1 AND note = 'x1'");
     await upgraded.sql('DROP INDEX store.by_buyer, store.by_coupon', 'shop');

@@ -30,8 +30,8 @@ DECLARE
 BEGIN
   IF EXISTS (SELECT FROM pg_prepared_statements WHERE name = 'checked') THEN DEALLOCATE checked; END IF;
   BEGIN
-    -- Under other rules for backslashes, the text could be read as several statements.
-    IF repaired ~ '\\' AND repaired ~ ';\s*\S' THEN RAISE feature_not_supported; END IF;
+    -- A recorded text can hold several statements, and EXECUTE would run all but the first.
+    IF regexp_replace(repaired, '^(\s|--[^\n\r]*)+', '') ~ ';\s*\S' THEN RAISE feature_not_supported; END IF;
     FOR option IN
       SELECT name, substr(entry, length(name) + 2) AS value
       FROM pg_db_role_setting, unnest(setconfig) AS entry JOIN pg_settings ON name = split_part(entry, '=', 1)
