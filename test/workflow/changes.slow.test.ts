@@ -2,12 +2,14 @@
 import { CHANGE_KINDS } from '../../lib/core/sent-changes';
 import { BIG, QUICK } from '../features/maintenance/estates';
 import { carrying, POSTGRES_GROUPS } from '../features/parameters/estates';
+import { ROLL_BACK } from '../features/rollback/stage';
 import { AURORA, AURORA_MAJOR, INSTANCE, MAJOR, trialEstate, untilIdle } from '../features/trial/estates';
 import { blueGreenCase, IN_OPTION_GROUP } from '../support/blue-green';
+import { withAccess } from '../support/database-access';
 import { ECS, estateOf, groups, TASKS } from '../support/estates';
 import { fleetEstate, tagged } from '../support/fleets';
 import { estateWithActions } from '../support/pending';
-import { endingOf, putItem, stageOf, versionsIn } from '../support/workflow';
+import { endingOf, putItem, runOn, stageOf, versionsIn } from '../support/workflow';
 
 const HALF_AN_HOUR = 1800;
 
@@ -37,6 +39,13 @@ const patch = {
   request: { database: 'app', applyPending: ['os'] },
 };
 const deploy = { estate: estateOf({ id: 'app' }), request: { database: 'app', ecs: ECS, tasks: [TASKS[1]] } };
+const rollback = { estate: minor.estate, earlier: minor.request, request: ROLL_BACK };
+const { estate: reachable, request: byGreen } = blueGreenCase({ id: 'app' });
+const prechecked = {
+  estate: reachable,
+  request: { ...byGreen, strategy: 'in-place', scripts: ['precheck'] },
+  deployment: withAccess('app'),
+};
 const fleet = {
   estate: fleetEstate([tagged('dev-a')]),
   request: { targetVersion: '16.15', rings: [{ name: 'dev', tags: { env: 'dev' } }] },
@@ -45,6 +54,7 @@ const fleet = {
 /**
  * For each kind: a rollout that makes it, its call's action, and the error of a refusal. `has` is a field of the call's
  * input, `busy` the service's word for "not now", and `isFirst` says that the rollout changes nothing before it.
+ * `isOnlyReported`: a refusal is a warning, and fails nothing.
  */
 const KINDS = {
   upgrade: [minor, 'rds:ModifyDBInstance', 'UpgradeFailed', { isFirst: true }],
@@ -79,23 +89,30 @@ const KINDS = {
   'add-instance': [clone, 'rds:CreateDBInstance', 'RestoreFailed'],
   // A state machine of its own deletes the copy, after the trial has ended, and goes on trying for three days.
   'delete-copy': [trial, 'rds:DeleteDBInstance', 'TrialCopyRemains', { isOwed: true, limit: 80 * 3600 }],
+  'prepare-rollback': [rollback, 'rds:RestoreDBInstanceToPointInTime', 'RestoreFailed', { isFirst: true }],
+  rename: [rollback, 'rds:ModifyDBInstance', 'RollbackFailed', { has: 'NewDBInstanceIdentifier' }],
+  // The names have moved by then, and the abandoned side is known by its name too.
+  mark: [rollback, 'rds:AddTagsToResource', undefined, { isOnlyReported: true }],
   'launch-task': [deploy, 'ecs:RunTask', 'TaskFailed', { busy: 'AGENT', isFirst: true }],
+  'launch-check': [prechecked, 'ecs:RunTask', 'TaskFailed', { busy: 'AGENT', isFirst: true }],
   'start-trees': [fleet, 'states:StartExecution', 'AwsCallRefused', { busy: 'ExecutionLimitExceeded', isFirst: true }],
 };
 
 test('the table has every kind of change', () => {
-  // A built-in script that only reads is launched by the code of `launch-task`, and is not counted as a change.
-  expect(Object.keys(KINDS)).toEqual(CHANGE_KINDS.filter((kind) => kind !== 'launch-check'));
+  expect(Object.keys(KINDS)).toEqual(CHANGE_KINDS);
 });
 
-describe.each(Object.entries(KINDS))('%s', (kind, [{ estate, request }, action, error, options = {}]) => {
+describe.each(Object.entries(KINDS))('%s', (kind, [setting, action, error, options = {}]) => {
+  const { estate, request, earlier, deployment } = setting;
+  const { isOnlyReported = false } = options;
   const { has, busy = 'InvalidDBInstanceState', isFirst = false, isOwed = false, limit = HALF_AN_HOUR } = options;
   const isDeletion = kind === 'delete-copy';
   const isTheCall = (call) => call.action === action && (!has || has in call.input);
 
   /** Runs the rollout to its end. `spoil` is asked before each call of this kind, with the number of that call. */
   async function runWith(spoil) {
-    const stage = await stageOf(estate);
+    const stage = await stageOf(estate, deployment);
+    if (earlier) await runOn(stage, earlier);
     const rollout = stage.start(request);
     const sender = () => (isDeletion ? [...stage.engine.executions.values()].find((one) => one !== rollout) : rollout);
     const calls = [];
@@ -106,9 +123,9 @@ describe.each(Object.entries(KINDS))('%s', (kind, [{ estate, request }, action, 
     return { stage, rollout, sender: sender(), calls, taken, secondsAfterFirstCall, ...endingOf(sender()) };
   }
 
-  function expectRefusalIn({ error: ended, cause }, code) {
+  function expectRefusalIn({ error: ended, cause, result }, code) {
     expect(ended).toBe(error);
-    expect(cause).toContain(code);
+    expect(isOnlyReported ? result.warnings.join() : cause).toContain(code);
     expect(/changed nothing/.test(cause)).toBe(isFirst);
   }
 
@@ -129,7 +146,7 @@ describe.each(Object.entries(KINDS))('%s', (kind, [{ estate, request }, action, 
     const run = await runWith(() => ({ error: busy }));
 
     expectRefusalIn(run, busy);
-    expect(run.calls.length).toBeGreaterThan(3);
+    expect(run.calls.length > 3).toBe(!isOnlyReported);
     expect(run.secondsAfterFirstCall).toBeLessThanOrEqual(limit);
   });
 

@@ -161,7 +161,12 @@ async function sendRenames(step: Step, plan: RollbackPlan, sides: Sides): Promis
 async function finish(step: Step, plan: RollbackPlan, sides: Sides, losses: string[]): Promise<Waiting | PlanAgain> {
   const found = faultsAfterRollback(plan, sides);
   const wait = found[0] && step.waitUpTo('faults', GRACE_MS, `The names have moved. Waiting: ${found[0]}`);
-  if (wait) return wait;
+  if (wait) {
+    // Applications are not kept paused while only a replica is at fault.
+    if (faultsAfterRollback({ ...plan, moves: [plan.moves[0]] }, sides).length === 0)
+      step.outageSignal = 'writer-serves';
+    return wait;
+  }
   await markSides(step, plan, sides);
   const held = await step.journal();
   const faults = [...losses, ...found];

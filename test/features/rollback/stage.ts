@@ -15,9 +15,13 @@ const QUICK = { startLagSeconds: 2, upgradeSeconds: 20, snapshotSeconds: 5, rest
 export const renames = ({ model }) => model.calls.filter((call) => newNameIn(call) && !call.error);
 
 /** A stage on which a rollout has upgraded the tree: by blue/green and to the next major, unless `fields` say otherwise. */
-export async function upgraded(root, fields = {}, { simulate = {}, blueGreen = {}, options, disturb, more = {} } = {}) {
+export async function upgraded(
+  root,
+  fields = {},
+  { simulate = {}, blueGreen = {}, options, disturb, more = {}, adapt = (estate) => estate } = {},
+) {
   const rollout = blueGreenCase(root, { createSeconds: 20, ...blueGreen }, { databases: { '*': QUICK }, ...simulate });
-  const stage = await stageOf({ ...rollout.estate, ...more }, options);
+  const stage = await stageOf(adapt({ ...rollout.estate, ...more }), options);
   const request = { ...rollout.request, ...fields };
   const original = treeIn(stage, 'app');
   const upgrade = await runOn(stage, request);
