@@ -31,6 +31,7 @@ import { planSnapshot, recordOriginal } from './snapshot/plan';
 import { planTasks } from './tasks/facts';
 import { warnOfOwedTasks } from './tasks/outage/plan';
 import { findScripts } from './tasks/scripts/facts';
+import { reportUnwatchedScripts } from './tasks/scripts/log-facts';
 import { planScripts } from './tasks/scripts/plan';
 import { allowingTrials } from './trial/facts';
 
@@ -65,6 +66,7 @@ export const PLANNER_ENTRIES: readonly PlannerEntry[] = [
   { planner: warnOfEndOfSupport, needs: [findUpgradePath] },
   { planner: checkWindow, needs: [planTasks] },
   { planner: planScripts, needs: [findScripts, planTasks] },
+  { planner: reportUnwatchedScripts, needs: [planScripts] },
   { planner: mentionWhatIsPending, needs: [findTree] },
   { planner: warnOfOwedTasks, needs: [] },
   { planner: checkReadiness, needs: [planScripts, planTasks] },

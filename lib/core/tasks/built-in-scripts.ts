@@ -1,6 +1,6 @@
 // What a deployment's `databaseAccess` and the workflow agree on. The workflow learns of an entry only from its task
 // definitions, so it finds those of a target role in another account or region in the same way as its own.
-import type { DatabaseKey } from '../databases/database';
+import type { DatabaseKey, Tree } from '../databases/database';
 import type { SqlDialect, SqlTaskName } from './sql-task-names';
 import { familyOfTask, type TaskSpec } from './task-spec';
 
@@ -43,6 +43,8 @@ export interface ScriptAccess {
 /** The built-in scripts of a rollout whose database has `databaseAccess`. */
 export interface BuiltInScripts {
   access: ScriptAccess;
+  /** For a replica without an entry of its own: the root of its tree, in which the precheck looks. */
+  rootTree?: Tree;
   /** Those that the workflow launches itself. */
   own: readonly SqlTaskName[];
   /** Those that a task of the request runs, with that task's name. */

@@ -8,6 +8,8 @@ export function isNamedAfter({ name, taskDefinition }: TaskRequest, script: SqlT
   return [name, familyOfTask(taskDefinition)].some(isNamedSo);
 }
 
+export const followsUpgrade = ({ when }: TaskRequest): boolean => when !== 'before-upgrade' && when !== 'before-outage';
+
 /** Whether a task runs a ready-made script after the upgrade, going by its names. */
 export const runsScript = (task: TaskRequest, script: 'analyze' | 'update-extensions'): boolean =>
-  task.when !== 'before-upgrade' && isNamedAfter(task, script);
+  followsUpgrade(task) && isNamedAfter(task, script);

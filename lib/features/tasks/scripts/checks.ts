@@ -39,6 +39,13 @@ export function withoutAccess(undone: readonly SqlTaskName[], tree: Tree, state:
   return { warnings: [state.settings.hasDatabaseAccess ? text : beforeStart(text)] };
 }
 
+/** One request may serve a fleet of several engines, so a script that an engine lacks refuses nothing. */
+export function* notForEngine(wanted: readonly SqlTaskName[], tree: Tree, { request }: Discovered): Generator<string> {
+  const lacking = (request.scripts ?? []).filter((script) => !wanted.includes(script));
+  if (lacking.length > 0)
+    yield `scripts names ${formatList(lacking)}, which ${primaryOf(tree).engine} does not have, so the major goes without.`;
+}
+
 export const noCertificate = (id: string, region: string): Finding => ({
   problem: `rds-rollout has no RDS certificates for ${region}, so the built-in scripts cannot verify ${id}.`,
   fix: `Set caCertificate, in its entry of databaseAccess, to the PEM text of that region's RDS certificate bundle.`,

@@ -4,7 +4,7 @@ import { isBelow, isSameMajor } from '../../../core/databases/versions';
 import type { RolloutRequest, TaskRequest } from '../../../core/request/schema';
 import { CLIENT_VARIABLES, type OwedScripts } from '../../../core/tasks/built-in-scripts';
 import type { Ledger, LedgerEntry } from '../../../core/tasks/ledger';
-import { isNamedAfter } from '../../../core/tasks/recognize-script';
+import { followsUpgrade, isNamedAfter } from '../../../core/tasks/recognize-script';
 import { SQL_TASKS_OF, type SqlDialect, type SqlTaskName } from '../../../core/tasks/sql-task-names';
 import type { TaskDefinition } from '../../../core/tasks/task-spec';
 import type { Draft, PlanContext } from '../../../workflow/planning/draft';
@@ -73,11 +73,12 @@ export function scriptsOwed(
 }
 
 /** Whether a task of the request runs when and where the workflow would run a script itself. */
-function takesTurnOf(script: SqlTaskName, { when, hostVariable }: TaskRequest, { subject }: Discovered): boolean {
+function takesTurnOf(script: SqlTaskName, task: TaskRequest, { subject }: Discovered): boolean {
+  const { when, hostVariable } = task;
   if (subject.copy && !hostVariable) return false;
   if (script === 'precheck') return when === 'before-upgrade';
   if (script === 'check-queries' && !subject.copy) return when === 'before-switchover';
-  return when !== 'before-upgrade';
+  return followsUpgrade(task);
 }
 
 /**

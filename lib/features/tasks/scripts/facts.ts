@@ -1,7 +1,10 @@
 import { describeTaskDefinition } from '../../../aws/ecs';
+import { describeDatabases } from '../../../aws/rds-databases';
+import { findRoot } from '../../../aws/rds-tree';
 import { describeSecrets } from '../../../aws/secrets';
 import { parseArn } from '../../../core/arn';
-import { primaryOf, type Tree } from '../../../core/databases/database';
+import { primaryOf, refOf, type Tree } from '../../../core/databases/database';
+import { isSameMajor } from '../../../core/databases/versions';
 import type { Finding } from '../../../core/errors';
 import {
   type BuiltInScripts,
@@ -14,7 +17,7 @@ import { dialectOf, SQL_ENGINES, type SqlDialect, type SqlTaskName } from '../..
 import { familyOfTask, type TaskDefinition } from '../../../core/tasks/task-spec';
 import type { Draft, PlanContext } from '../../../workflow/planning/draft';
 import { rdsRootsOf } from './certificates';
-import { nameTaken, noCertificate, secretElsewhere, withoutAccess } from './checks';
+import { nameTaken, noCertificate, notForEngine, secretElsewhere, withoutAccess } from './checks';
 import { followsMajor, isBeforeTrial, lastMajorLeft, recordDue, standsInFor, wantedScripts } from './decisions';
 import { RUNS } from './runs';
 
@@ -23,14 +26,18 @@ export async function findScripts(draft: Draft, context: PlanContext): Promise<P
   const { tree } = draft;
   const { state } = context;
   const engine = SQL_ENGINES.find((known) => tree && known === primaryOf(tree).engine);
-  if (!tree || !engine || state.request.rollBack) return {};
+  if (!tree || state.request.rollBack) return {};
+  if (!engine) return lastMajorLeft(draft) ? { warnings: [...notForEngine([], tree, state)] } : {};
   const dialect = dialectOf(engine);
   const wanted = wantedScripts(state.request, dialect);
   const isMajorLeft = lastMajorLeft(draft) !== undefined;
+  const warnings = isMajorLeft ? [...notForEngine(wanted, tree, state)] : [];
   const mayOwe = recordDue(tree, context) !== undefined || followsMajor(draft, context);
-  if (!mayOwe && (wanted.length === 0 || !(isMajorLeft || isBeforeTrial(state)))) return {};
+  if (!mayOwe && (wanted.length === 0 || !(isMajorLeft || isBeforeTrial(state)))) return { warnings };
 
-  const found = await findAccess(tree, dialect, context);
+  const ownAccess = await findAccess(tree, dialect, context);
+  const rootTree = ownAccess || dialect !== 'mysql' ? undefined : await findRootOfReplica(tree, context);
+  const found = ownAccess ?? (rootTree && (await findAccess(rootTree, dialect, context)));
   const byTask = await findStandIns(found !== undefined, context);
   const own = wanted.filter((script) => !byTask[script]);
   if (!found) {
@@ -40,9 +47,22 @@ export async function findScripts(draft: Draft, context: PlanContext): Promise<P
   }
   const taken = (state.request.tasks ?? []).filter(({ name }) => Object.hasOwn(RUNS, name));
   return {
-    scripts: { access: found.access, own, byTask },
+    scripts: { access: found.access, rootTree, own, byTask },
+    warnings,
     findings: [...found.findings, ...taken.map(({ name }) => nameTaken(name))],
   };
+}
+
+/** A MySQL replica can take a major before its source. While both have one major, the source's schema stands for it. */
+async function findRootOfReplica({ named }: Tree, { aws, state }: PlanContext): Promise<Tree | undefined> {
+  if (!named.source || state.subject.copy || !(state.settings.hasDatabaseAccess || state.place.roleArn))
+    return undefined;
+  const key = await findRoot(aws, named);
+  if (refOf(key).region !== state.place.region) return undefined;
+  const databases = await describeDatabases(aws, [key]);
+  const root = databases.get(key);
+  const isAlike = root?.engine === named.engine && isSameMajor(named.engine, root.version, named.version);
+  return isAlike ? { named: root, databases } : undefined;
 }
 
 /** The entry of `databaseAccess` for a tree, in the request's account and region, and whatever keeps it from working. */

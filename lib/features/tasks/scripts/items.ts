@@ -43,8 +43,10 @@ const AT_ONCE = { thenPlanAgain: true, needsNoApproval: true } as const;
 const ownOf = ({ scripts }: Situation, ...names: RunName[]): RunName[] =>
   names.filter((name) => scripts.own.includes(RUNS[name].script));
 
-/** When this execution last ran a script to success on a database, or on any. */
-function passedAt({ context: { ledger, run } }: Situation, name: RunName, resourceId?: string): number | undefined {
+const wantsPrecheck = ({ state }: PlanContext): boolean => state.request.scripts?.includes('precheck') ?? true;
+
+/** When this execution last ran a script or a task to success on a database, or on any. */
+function passedAt({ context: { ledger, run } }: Situation, name: string, resourceId?: string): number | undefined {
   const entry = entryNamed(ledger, name);
   if (!hasSucceededIn(entry, run.execution)) return undefined;
   return !resourceId || entry.success.fingerprint.resourceId === resourceId ? entry.last.endedAt : undefined;
@@ -68,8 +70,7 @@ function* beforeTrial(situation: Situation): Generator<ScriptsItem> {
   const { request } = context.state;
   if (!hasUpgradeLeft(draft) && !draft.progress.tasks?.some(({ status }) => status === 'waiting')) return;
   const isIsolated = typeof request.trial === 'object' && request.trial.securityGroups !== undefined;
-  const wantsPrecheck = request.scripts?.includes('precheck') ?? true;
-  const checksJobs = wantsPrecheck && !isIsolated && !accepts(request, 'copy-runs-jobs');
+  const checksJobs = wantsPrecheck(context) && !isIsolated && !accepts(request, 'copy-runs-jobs');
   const precheck = lastMajorLeft(draft) ? ownOf(situation, 'built-in precheck') : [];
   yield {
     name: 'scriptsBeforeTrial',
@@ -141,9 +142,10 @@ function* aroundSwitchover(situation: Situation): Generator<ScriptsItem> {
   const precheckedAt = passedAt(situation, 'built-in precheck before switchover');
   if (ageOf(precheckedAt) > PRECHECK_FRESH_MS) {
     // An execution that adopted its green has yet to look inside production, so its approver would see no findings.
-    const isFirstLook = (precheckedAt ?? passedAt(situation, 'built-in precheck')) === undefined;
-    const runs = ownOf(situation, 'built-in precheck before switchover');
-    yield { name: 'scriptsBeforeSwitchover', runs, on: green && server, ...(isFirstLook && AT_ONCE) };
+    const lookedAt = precheckedAt ?? passedAt(situation, situation.scripts.byTask.precheck ?? 'built-in precheck');
+    // A ready-made precheck in the request runs before green is made, so it does not stand in for this one.
+    const runs: RunName[] = wantsPrecheck(context) ? ['built-in precheck before switchover'] : [];
+    yield { name: 'scriptsBeforeSwitchover', runs, on: green && server, ...(lookedAt === undefined && AT_ONCE) };
   }
   // Green takes no DDL until it is production.
   const runs = ownOf(situation, 'built-in update-extensions');

@@ -24,7 +24,7 @@ export function planScripts(draft: Draft, context: PlanContext): Partial<Draft> 
   if (request.rollBack) return { delays: waitForRunningTasks([], draft, context) };
   const allOwed = scriptsOwed(draft, tree, scripts?.own ?? [], context);
   const owed = allOwed.filter((script) => !scripts?.byTask[script] && (request.scripts?.includes(script) ?? true));
-  const server = serverOf(tree);
+  const server = serverOf(scripts?.rootTree ?? tree);
   const situation = scripts && server && { draft, tree, scripts, server, owed, context };
   const items = situation ? scriptItems(situation) : [];
   const plan = situation ? items.map((item) => toPlanItem(item, situation)) : [];

@@ -34,14 +34,18 @@ export function reportOfSuccess(name: string, { lines, where }: ScriptLog): { wa
   };
 }
 
-function nextStep({ script, stage }: ScriptRun, hasFindings: boolean): string {
+/** A line that begins with "Blocks" is about the database. Without one, the script may not have reached the server. */
+function nextStep({ script, stage }: ScriptRun, problems: readonly string[]): string {
   const again = 'then start the same request again';
-  if (!hasFindings)
-    return `Check the secret, subnets and security groups in the database's entry of databaseAccess, ${again}.`;
+  const goWithout = `To go without this script, leave ${script} out of scripts.`;
+  if (!problems.some((line) => line.startsWith('Blocks: '))) {
+    const reach = `If it could not connect, check the secret, subnets and security groups in the database's entry of databaseAccess, which a trial's securityGroups must let in too.`;
+    return `${reach} Remove each cause, ${again}. ${goWithout}`;
+  }
   if (stage === 'before-trial')
-    return 'No copy was made. Set trial.securityGroups to a group with no outbound rules, or add "copy-runs-jobs" to accept.';
+    return 'No copy was made. Set trial.securityGroups to a group that lets the scripts in and has no outbound rules, or add "copy-runs-jobs" to accept.';
   if (script === 'check-queries') return `Change each statement, or add its id to excusedQueries, ${again}.`;
-  return `Remove each cause, ${again}. To go without this script, leave ${script} out of scripts.`;
+  return `Remove each cause, ${again}. ${goWithout}`;
 }
 
 export function scriptFailed(
@@ -63,7 +67,7 @@ export function scriptFailed(
     `Task ${name} (${revisionOf(fingerprint.taskDefinition)}) failed: ${verdict.replace(/\.?$/, '.')}`,
     ...(problems.length > 0 ? shown : [logExcerpt(log?.lines ?? [])]),
     more > 0 && `The log has ${pluralize(more, 'more finding')}.`,
-    nextStep(run, problems.length > 0),
+    nextStep(run, problems),
     taskArn && `Task ARN: ${taskArn}`,
     log && `Its output is in ${log.where}.`,
   ];

@@ -1,15 +1,14 @@
-import { AwsCallError } from '../../../aws/call-error';
-import { lastLogLines } from '../../../aws/logs';
-import { lastSegment } from '../../../core/arn';
 import { keyOf } from '../../../core/databases/database';
 import { refOfCopy } from '../../../core/databases/trial-copy';
-import type { Step } from '../../../workflow/step';
-import { defineWork, done, donePreparing, type WorkOutcome } from '../../../workflow/work-step';
+import type { TaskResult } from '../../../core/result';
+import type { Step, Waiting } from '../../../workflow/step';
+import { defineWork, done, donePreparing } from '../../../workflow/work-step';
 import { continueTask, type Turn } from '../run-task-step';
 import { STILL_OWED } from './advice';
 import { rdsRootsOf } from './certificates';
 import { AFTER_MAJOR } from './decisions';
-import { reportOfSuccess, type ScriptLog, scriptFailed } from './report';
+import { readFindings, readLog } from './log-facts';
+import { scriptFailed } from './report';
 import type { ScriptRun, ScriptsWork } from './runs';
 
 /** Takes the scripts as far as they can go now. Undefined once they have all succeeded. */
@@ -17,7 +16,7 @@ export async function runScripts(
   work: ScriptsWork,
   step: Step,
   recordsUnder?: Turn['recordsUnder'],
-): Promise<WorkOutcome<ScriptsWork> | undefined> {
+): Promise<(Waiting & { work: ScriptsWork }) | undefined> {
   const { notBefore, running } = work;
   for (const [index, run] of work.runs.entries()) {
     const { spec, against, onlyReads, hasCertificate } = run;
@@ -28,8 +27,11 @@ export async function runScripts(
       work: { names: [spec.name], notBefore, against, running, variables: roots ? { CA_CERTIFICATE: roots } : {} },
       onlyReads,
       recordsUnder,
-      explainFailure: async (launch, outcome) =>
-        scriptFailed(run, launch, outcome, outcome.is === 'not-started' ? undefined : await readLog(step, launch)),
+      explainFailure: async (launch, outcome) => {
+        const launched = { ...rowNamed(step, spec.name), taskArn: launch.taskArn };
+        const log = outcome.is === 'not-started' ? undefined : await readLog(step.aws, launched);
+        return scriptFailed(run, launch, outcome, log);
+      },
     });
     if (wait) return { ...wait, work: { notBefore, runs: work.runs.slice(index), running: wait.work?.running } };
     await recordSuccess(step, run);
@@ -37,32 +39,28 @@ export async function runScripts(
   return undefined;
 }
 
-/** A log that is missing or unreadable never changes a script's outcome. */
-async function readLog(
-  { aws, progress }: Step,
-  { name, taskArn }: { name: string; taskArn?: string },
-): Promise<ScriptLog | undefined> {
-  const [log] = progress.tasks.find((row) => row.name === name)?.logs ?? [];
-  if (!log || !taskArn) return undefined;
-  const stream = `${log.streamPrefix}/${lastSegment(taskArn)}`;
-  const lines = await lastLogLines(aws, log.region, log.group, stream).catch((error: unknown) => {
-    if (error instanceof AwsCallError) return undefined;
-    throw error;
-  });
-  return { lines, where: `log group ${log.group}, stream ${stream}` };
-}
+const rowNamed = ({ progress }: Step, name: string): TaskResult | undefined =>
+  progress.tasks.find((row) => row.name === name);
 
 async function recordSuccess(step: Step, { spec: { name }, script }: ScriptRun): Promise<void> {
-  const row = step.progress.tasks.find((task) => task.name === name);
-  const log = row && (await readLog(step, row));
-  const { warnings = [], coverage = [] } = log ? reportOfSuccess(name, log) : {};
+  const row = rowNamed(step, name);
+  const { warnings = [], coverage = [] } = row ? await readFindings(step.aws, row) : {};
   const settled = AFTER_MAJOR.find((owed) => owed === script);
   step.record({
     tasks: step.progress.tasks.map((task) => (task === row ? { ...task, coverage } : task)),
     advice: step.progress.advice?.filter(({ text }) => !settled || text !== STILL_OWED[settled].text),
   });
-  // Under the script's name, so that a repeat of the precheck adds only what is new.
-  step.warn(...warnings.map((text) => `From ${script}: ${text}`));
+  step.warn(...warnings);
+}
+
+/** Strikes scripts that have succeeded from what the journal says a major owes. */
+async function settle(step: Step, runs: readonly ScriptRun[]): Promise<void> {
+  if (runs.length === 0) return;
+  const held = await step.journal();
+  const { owedScripts } = held.current;
+  if (!owedScripts) return;
+  const scripts = owedScripts.scripts.filter((owed) => !runs.some(({ script }) => script === owed));
+  await held.update({ owedScripts: scripts.length > 0 ? { ...owedScripts, scripts } : undefined });
 }
 
 const ALL_PASSED = 'Every script has passed.';
@@ -85,10 +83,11 @@ export const steps = {
     async (work, step) => (await runScripts(work, step)) ?? donePreparing(step, ALL_PASSED),
     { prepares: true },
   ),
-  scriptsAfterUpgrade: defineWork(
-    'scriptsAfterUpgrade',
-    async (work, step) => (await runScripts(work, step)) ?? done(ALL_PASSED),
-  ),
+  scriptsAfterUpgrade: defineWork('scriptsAfterUpgrade', async (work, step) => {
+    const wait = await runScripts(work, step);
+    await settle(step, work.runs.slice(0, work.runs.length - (wait?.work.runs.length ?? 0)));
+    return wait ?? done(ALL_PASSED);
+  }),
   scriptsOnGreen: defineWork(
     'scriptsOnGreen',
     async (work, step) => (await runScripts(work, step)) ?? done(ALL_PASSED),

@@ -69,6 +69,11 @@ test.each([
     ['precheck on app', UPGRADE, 'task analyze:1'],
   ],
   [
+    'a task named analyze that runs before the outage',
+    { ecs: ECS, tasks: [{ name: 'analyze', taskDefinition: 'analyze:1', when: 'before-outage' }] },
+    ['precheck on app', 'task analyze:1', UPGRADE, 'analyze on app'],
+  ],
+  [
     "an application's own task that is named precheck",
     { ecs: ECS, tasks: [{ name: 'precheck', taskDefinition: 'precheck:1', when: 'before-upgrade' }] },
     ['precheck on app', 'task precheck:1', UPGRADE, 'analyze on app'],
@@ -135,6 +140,73 @@ describe('what a script finds', () => {
 
     expect([error, story(stage)]).toEqual(['ApprovalTimedOut', ran]);
     expect(JSON.stringify(stage.model.published[0])).toContain(said);
+  });
+});
+
+describe('a script that ends while no execution is watching', () => {
+  async function abortedDuring(moment, fields, scripts) {
+    const [estate, request] = caseOf(fields, { scripts });
+    const stage = await stageOf(estate, { ...ACCESS, permissions: {} });
+    const execution = await runUntil(stage, request, (told) => told.includes(moment));
+    await stage.time.runFor(5);
+    stage.engine.stop(execution);
+    await stage.time.runFor(1800);
+    return { stage, request, execution };
+  }
+
+  test('has its warnings in the next result, and in no later one', async () => {
+    const { stage, request } = await abortedDuring('analyze on app', {}, { analyze: [{ log: ['Warning: reindex'] }] });
+
+    expect((await runOn(stage, request)).result.warnings).toContain('From analyze: reindex');
+    expect((await runOn(stage, request)).result.warnings).not.toContain('From analyze: reindex');
+  });
+
+  test('has its findings in the approval after a redrive', async () => {
+    const fields = { strategy: 'blue-green', approval: { before: 'switchover', timeoutMinutes: 5 } };
+    const scripts = { 'check-queries': [{ log: ['Warning: a slow plan', 'Coverage: 9 of 10'] }] };
+    const { stage, execution } = await abortedDuring('check-queries on green', fields, scripts);
+    stage.engine.redrive(execution);
+
+    expect(endingOf(await stage.finish(execution)).error).toBe('ApprovalTimedOut');
+    const asked = stage.model.published.map((message) => JSON.stringify(message)).find((text) => /approve/.test(text));
+    expect([asked, asked]).toEqual([expect.stringContaining('a slow plan'), expect.stringContaining('9 of 10')]);
+  });
+});
+
+test('warnings that were reported are not repeated by the next rollout', async () => {
+  const [estate, request] = caseOf({}, { scripts: { analyze: [{ log: ['Warning: reindex'] }] } });
+  const { stage, result } = await rollout(estate, request, ACCESS);
+  const later = await runOn(stage, request);
+
+  expect([result, later.result].map(({ warnings }) => warnings.includes('From analyze: reindex'))).toEqual([
+    true,
+    false,
+  ]);
+});
+
+test('a query check that cannot connect does not advise excusing a query', async () => {
+  const log = ['Failed: the databases of the upgraded server could not be listed'];
+  const { cause } = await run({ trial: true }, { scripts: { 'check-queries': [{ exitCode: 1, log }] } });
+
+  expect([cause, cause]).toEqual([expect.stringContaining('databaseAccess'), expect.not.stringContaining('excused')]);
+});
+
+test("a MySQL replica that takes a major alone is checked in its root, with the root's entry", async () => {
+  const root = { engine: 'mysql', replicas: [{ id: 'read', group: 'other' }] };
+  const { stage, cause, result } = await run({ database: 'read', scripts: ['precheck', 'analyze'] }, {}, root);
+
+  expect([cause, story(stage)]).toEqual([undefined, ['precheck on app', expect.stringMatching(/^upgrade to 8/)]]);
+  expect(result.warnings).toContainEqual(expect.stringContaining('analyze, which mysql does not have'));
+});
+
+test('a ready-made precheck stands in for the first look, and not for the one before the switchover', async () => {
+  const tasks = [{ name: 'look', taskDefinition: 'look:1', when: 'before-upgrade' }];
+  const [estate, request] = caseOf({ strategy: 'blue-green', ecs: ECS, tasks, scripts: ['precheck'] });
+  const taskDefinitions = [taskDefinition('look:1', {}, { name: 'precheck' })];
+  const { stage, cause } = await rollout({ ...estate, taskDefinitions }, request, ACCESS);
+
+  expect({ cause, story: story(stage) }).toEqual({
+    story: ['task look:1', 'createbluegreen', 'precheck on app before-switchover', 'switchover'],
   });
 });
 
