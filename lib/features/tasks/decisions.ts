@@ -132,7 +132,8 @@ function whyLeftOut(
   if (state.subject.copy && !spec.hostVariable) return 'it has no hostVariable, so it cannot be aimed at the copy';
   // A schedule without runTasks keeps the tasks that guard an upgrade, and only for an upgrade.
   const { schedule } = state.request;
-  const isUpgrading = hasUpgradeLeft(draft) || draft.progress.databases?.some(({ status }) => status === 'upgraded');
+  const isUpgrading =
+    hasUpgradeLeft(draft) || greenOf(draft) || draft.progress.databases?.some(({ status }) => status === 'upgraded');
   const guardsNothing = schedule && !schedule.runTasks && !isUpgrading && !entry?.unfinished;
   return guardsNothing ? 'nothing is to be upgraded' : undefined;
 }
@@ -146,8 +147,9 @@ function decideBeforeUpgrade(name: string, afterAdopted: number, draft: Draft, {
   const hasBegun = state.progress.databases.some(({ startedAt, isAdopted }) => startedAt && !isAdopted);
   if (hasBegun || state.polling.finishedWork.includes('tasksBeforeUpgrade'))
     return { name, runs: false, why: 'it runs only before the first change' };
-  if (!hasUpgradeLeft(draft)) return { name, runs: false, why: 'nothing is to be upgraded' };
+  // A green that only changes classes replicates as any other does, so it needs the same checks first.
   const green = greenOf(draft);
+  if (!hasUpgradeLeft(draft) && !green) return { name, runs: false, why: 'nothing is to be upgraded' };
   if (green && green.stage !== 'to-create') return { name, runs: false, why: 'green has been made already' };
   if (afterAdopted < 0) return { name, runs: false, why: 'it ran before the task that is still running' };
   return {

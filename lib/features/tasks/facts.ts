@@ -5,7 +5,7 @@ import { isAroundOutage } from '../../core/outage';
 import { accepts } from '../../core/request/defaults';
 import { overrideFindings, secretFindings, taskFindings } from '../../core/tasks/launch-checks';
 import { type TaskDefinition, taskSpecs } from '../../core/tasks/task-spec';
-import { type Draft, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
+import { type Draft, greenOf, hasUpgradeLeft, type PlanContext } from '../../workflow/planning/draft';
 import { widestDisruption } from '../../workflow/planning/plan';
 import { aimFindings, containerOverrides, otherHostFindings } from './aim';
 import { type PlannedTask, planEachTask } from './decisions';
@@ -66,7 +66,7 @@ export async function planTasks(draft: Draft, context: PlanContext): Promise<Par
       ...(aim ? aimFindings(spec, definition, aim) : []),
       ...(aim && !accepts(state.request, 'other-hosts') ? otherHostFindings(spec, definition, aim) : []),
     );
-    if (hasUpgradeLeft(draft) || !phase)
+    if (hasUpgradeLeft(draft) || greenOf(draft) || !phase)
       findings.push(...secretFindings(spec.name, await describeSecrets(aws, definition.secrets)));
   }
   const drafted = draftTasks(tasks, draft, context);

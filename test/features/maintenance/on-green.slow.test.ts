@@ -1,7 +1,7 @@
 // A change of class by blue/green, with no version to upgrade to.
-import { blueGreenCase } from '../../support/blue-green';
+import { blueGreenCase, GREEN_TASKS } from '../../support/blue-green';
 import { PAIR } from '../../support/estates';
-import { abortedAt, callsOf, rollout, runOn } from '../../support/workflow';
+import { abortedAt, callsOf, changes, rollout, runOn } from '../../support/workflow';
 import { AURORA, BIG, classesIn, QUICK, resizes, SMALL } from './estates';
 
 const request = { database: 'app', strategy: 'blue-green', instanceClass: BIG, accept: ['logical-replication'] };
@@ -43,4 +43,19 @@ test('the checks of an upgrade hold, such as for a change that is queued on blue
   const { stage, cause } = await rollout(estate(root), request);
   expect(cause).toContain('AllocatedStorage queued');
   expect(callsOf(stage, CREATE)).toEqual([]);
+});
+
+test('the tasks that guard a green run for this one too', async () => {
+  const precheck = { name: 'precheck', taskDefinition: 'precheck:1', when: 'before-upgrade' };
+  const tasks = [precheck, ...GREEN_TASKS.tasks];
+  const { stage, cause, result } = await rollout(estate({ id: 'app' }), { ...request, ...GREEN_TASKS, tasks });
+  expect(cause).toBeUndefined();
+  expect(changes(stage)).toEqual([
+    'run precheck:1',
+    'create green',
+    'run analyze:1',
+    'switchover green',
+    'run migrate:1',
+  ]);
+  expect(result.summary).toContain('Ran precheck, analyze and migrate.');
 });
