@@ -5,6 +5,7 @@ import { fitSessionName } from '../../lib/core/deployment';
 import { Deployment } from '../../lib/rehearsal/deployment';
 import type { AwsModel } from '../../lib/rehearsal/model';
 import { isAllowed } from '../../lib/rehearsal/permissions/simulator';
+import { accessTo } from '../support/database-access';
 import { ACCOUNT, databases, estateOf, REGION, rdsArn } from '../support/estates';
 import { templateOf } from '../support/synth';
 import { stageOf } from '../support/workflow';
@@ -205,6 +206,8 @@ test.each([
 });
 
 test('each function can open only its own session, however long the execution is named', async () => {
+  // A target role trusts the function for the built-in scripts only if it has a database for them.
+  const { own, target } = rolesFor({ ...LISTS, databaseAccess: accessTo('app') });
   const open = (role, code, trust) => {
     const name = fitSessionName(`rds-rollout-change-${code}.${'x'.repeat(80)}`);
     const context = { 'sts:RoleSessionName': name, 'sts:ExternalId': TARGET_ROLE.externalId };
@@ -212,11 +215,13 @@ test('each function can open only its own session, however long the execution is
   };
   for (const code of CHANGING_CODES) {
     const openers = [];
-    for (const role of roles.own) if (await open(role, code, roles.target.trust)) openers.push(role.code);
+    for (const role of own) if (await open(role, code, target.trust)) openers.push(role.code);
     expect(openers).toEqual([code]);
   }
 
   const [{ trust: withoutBlueGreen }] = rolesIn(new Deployment(templateOf(TARGET), HOME));
   const role = roles.own.find(({ code }) => code === 'blue-green');
   expect(await open(role, 'blue-green', withoutBlueGreen)).toBe(false);
+  const forScripts = own.find(({ code }) => code === 'scripts');
+  expect(await open(forScripts, 'scripts', roles.target.trust)).toBe(false);
 });
