@@ -1,4 +1,5 @@
 // Rehearsals that between them lead each function to make every kind of call that it can.
+import { blueGreenCase } from '../support/blue-green';
 import {
   ACCOUNT,
   ECS,
@@ -11,6 +12,8 @@ import {
   taskDefinition,
   WITH_TASKS,
 } from '../support/estates';
+import { alarmArn } from '../support/fleets';
+import { AROUND_OUTAGE, withOutageTasks } from '../support/outage';
 import { proxyOf } from '../support/proxies';
 import { callsOf, endingOf, runOn } from '../support/workflow';
 
@@ -43,7 +46,12 @@ async function startUntil(stage, request, action) {
 
 const once = (request) => (stage, where) => runOn(stage, { ...request, ...where });
 
-/** `where` is added to each request. `ends` is the last execution's error, or its status. */
+const WITH_ENDPOINT = blueGreenCase({ id: 'app' });
+
+/**
+ * `where` is added to each request. `ends` is the last execution's error, or its status. One that `needsDatabaseAccess`
+ * runs only through the target role, which has that setting.
+ */
 export const REHEARSALS = {
   'the main job, from a schedule, with a replica in another region': {
     estate: estateOf({ id: 'app', replicas: [{ id: 'read', region: 'eu-west-1' }] }, {}, WITH_SECRET),
@@ -109,6 +117,28 @@ export const REHEARSALS = {
       },
     ),
     run: once({ ...major('16', { 'own-15': 'own-16', 'member-15': 'member-16' }), database: 'world' }),
+    ends: 'SUCCEEDED',
+  },
+  'an inherited outage of a global database, with tasks around it, alarms and a bake': {
+    estate: withOutageTasks(
+      estateOf(
+        { id: 'app', engine: 'aurora-postgresql', global: 'world', members: 1 },
+        {},
+        { MetricAlarms: [{ AlarmArn: alarmArn('errors') }] },
+      ),
+    ),
+    async run(stage, where) {
+      const guarded = { ...AROUND_OUTAGE, alarms: ['errors'], bakeMinutes: 5 };
+      const request = { ...major('16'), database: 'world', ...guarded, ...where };
+      stage.engine.stop(await startUntil(stage, request, 'rds:ModifyGlobalCluster'));
+      return runOn(stage, request);
+    },
+    ends: 'SUCCEEDED',
+  },
+  'a major with the built-in scripts': {
+    estate: WITH_ENDPOINT.estate,
+    needsDatabaseAccess: true,
+    run: once(major('17', { own: 'own-next' })),
     ends: 'SUCCEEDED',
   },
   'an upgrade that reverts': {

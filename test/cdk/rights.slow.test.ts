@@ -1,22 +1,25 @@
 import { Deployment } from '../../lib/rehearsal/deployment';
 import { Identities } from '../../lib/rehearsal/model/identities';
 import { read } from '../docs/manual';
-import { ACCOUNT, databases } from '../support/estates';
+import { accessTo } from '../support/database-access';
+import { ACCOUNT, databases, REGION } from '../support/estates';
 import { templateOf } from '../support/synth';
 import { stageOf, versionsIn } from '../support/workflow';
 import { REHEARSALS } from './every-call';
 import { CHANGING_CODES, checksFor, isAllowed, rolesIn } from './iam';
 import { HOME, OTHER_ACCOUNT, TARGET, TARGET_ROLE, WORKFLOW } from './stacks';
 
+const taskFamilies = [...WORKFLOW.taskFamilies, 'pause', 'resume'];
 const OTHER = { ...HOME, account: OTHER_ACCOUNT };
 /** Lambda itself calls these, on the function's behalf. */
 const RUNTIME_ACTIONS = ['logs:CreateLogStream', 'logs:PutLogEvents'];
 
-const template = templateOf(WORKFLOW);
+const template = templateOf({ ...WORKFLOW, taskFamilies });
 const homeRoles = rolesIn(new Deployment(template, HOME));
 /** Only a stack reaches the Terraform gate's functions, so test/features/terraform/gate.slow.test.ts judges them. */
 const functions = homeRoles.filter(({ code }) => code && !code.startsWith('terraform-'));
-const [targetRole] = rolesIn(new Deployment(templateOf(TARGET), OTHER));
+const targetTemplate = templateOf({ ...TARGET, taskFamilies, databaseAccess: accessTo('app', REGION, OTHER_ACCOUNT) });
+const targetRole = rolesIn(new Deployment(targetTemplate, OTHER)).find(({ arn }) => arn === TARGET_ROLE.roleArn);
 const roleOf = (arn) => [...homeRoles, targetRole].find((role) => role.arn === arn);
 
 const isChange = (action) => /^(rds|ecs|iam):(?!Describe|List|Download|Simulate)/.test(action);
@@ -37,10 +40,12 @@ let checks = [];
 
 beforeAll(async () => {
   const distinct = new Map();
-  for (const [name, { estate: own, run, ends }] of Object.entries(REHEARSALS)) {
+  for (const [name, { estate: own, run, ends, needsDatabaseAccess }] of Object.entries(REHEARSALS)) {
     for (const where of [{}, { roleArn: TARGET_ROLE.roleArn }]) {
+      if (needsDatabaseAccess && !where.roleArn) continue;
+      const permissions = needsDatabaseAccess && { targetRoles: [{ template: targetTemplate, ...OTHER }] };
       const estate = where.roleArn ? inOtherAccount(own) : own;
-      const stage = await stageOf(estate, { template });
+      const stage = await stageOf(estate, { template, permissions });
       const { status, error, cause } = await run(stage, where);
       if ((error ?? status) !== ends) throw new Error(`${name} ended ${error ?? status}: ${cause}`);
       runs.push({ stage, isElsewhere: Boolean(where.roleArn) });

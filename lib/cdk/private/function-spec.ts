@@ -69,6 +69,8 @@ export interface FunctionSpec<Steps = unknown> {
   table?: TablePermissions;
   reads?: TargetPermissions;
   changes?: TargetPermissions;
+  /** Some of its changes take a database down, so it may read the alarms and tell people of the outage. */
+  disrupts?: true;
   /**
    * For an action that another function has on the allowed databases, and this one does not: the only resources on which
    * a target role lets this function's session use it.

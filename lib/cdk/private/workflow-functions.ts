@@ -42,7 +42,7 @@ export function addWorkflowFunctions(
       });
       const planReads = spec === PLAN ? specs.map((other) => other.planReads) : [];
       // The sender's guard reads the alarms. A target role has that right from the function that plans.
-      const guardReads = changes && (() => [READ_ALARMS]);
+      const guardReads = spec.disrupts && (() => [READ_ALARMS]);
       handler.allow(...tableStatements(table.tableArn, spec.table));
       const sessions = new PolicyStatement({
         actions: ['sts:AssumeRole'],

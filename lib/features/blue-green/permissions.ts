@@ -77,6 +77,7 @@ function accountWide({ alsoNamed, inListedAccounts }: PermissionScope): OnResour
 /** docs/security.md says how far IAM holds this function to the allow-lists. It can delete nothing. */
 export const BLUE_GREEN: FunctionSpec<typeof steps> = {
   code: 'blue-green',
+  disrupts: true,
   switch: 'blueGreen',
   table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'] },
   planReads: () => [anywhere('rds:DescribeDBParameters')],

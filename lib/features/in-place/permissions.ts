@@ -5,6 +5,7 @@ const MODIFY = ['rds:ModifyDBInstance', 'rds:ModifyDBCluster'];
 
 export const IN_PLACE: FunctionSpec<typeof steps> = {
   code: 'in-place',
+  disrupts: true,
   table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'] },
   reads: () => [
     DESCRIBE_DATABASES,

@@ -5,6 +5,7 @@ const MODIFY = ['rds:ModifyDBInstance', 'rds:ModifyDBCluster'];
 
 export const MAINTENANCE: FunctionSpec<typeof steps> = {
   code: 'maintenance',
+  disrupts: true,
   switch: 'maintenance',
   table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'] },
   reads: () => [DESCRIBE_DATABASES, READ_LAG, anywhere('rds:DescribeEvents', 'rds:DescribePendingMaintenanceActions')],

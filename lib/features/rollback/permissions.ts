@@ -34,6 +34,7 @@ const onlyTags = (...keys: string[]): OnResources['conditions'] => ({
 /** docs/security.md says how far IAM holds this function to the allow-lists. It can delete no database. */
 export const ROLLBACK: FunctionSpec<typeof steps> = {
   code: 'rollback',
+  disrupts: true,
   switch: 'rollbacks',
   table: { GetItem: ['tree', 'stop'], UpdateItem: ['tree'], PutItem: ['rollback'] },
   planReads: () => [anywhere('rds:DescribeDBSnapshots', 'rds:DescribeDBClusterSnapshots')],

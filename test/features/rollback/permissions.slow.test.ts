@@ -1,12 +1,14 @@
 import { Deployment } from '../../../lib/rehearsal/deployment';
 import { rolesIn } from '../../cdk/iam';
 import { HOME } from '../../cdk/stacks';
+import { alarmArn } from '../../support/fleets';
 import { templateOf } from '../../support/synth';
 import { byHand, deploymentId } from '../blue-green/stage';
-import { AURORA, IN_PLACE, PAIR, renames, upgraded } from './stage';
+import { AURORA, IN_PLACE, PAIR, ROLL_BACK, renames, upgraded } from './stage';
 
 const LISTED = { databases: ['app', 'read', 'app-1', 'app-2'], blueGreen: true };
 const options = { template: templateOf({ ...LISTED, rollbacks: true }), permissions: {} };
+const ALARM = { MetricAlarms: [{ AlarmArn: alarmArn('errors') }] };
 const KEY = { KmsKeyId: 'arn:aws:kms:us-east-2:111122223333:key/1', StorageEncrypted: true };
 
 test('every way back runs within the policies of listed names, and no granted action goes unused', async () => {
@@ -21,9 +23,9 @@ test('every way back runs within the policies of listed names, and no granted ac
     [{ id: 'app' }, IN_PLACE, 8],
     [AURORA, IN_PLACE, 8],
   ]) {
-    const { stage, run, wrongs } = await upgraded(root, fields, { options });
+    const { stage, run, wrongs } = await upgraded(root, fields, { options, more: ALARM });
     await stage.time.runFor(days * 86_400);
-    const { cause, result } = await run();
+    const { cause, result } = await run({ ...ROLL_BACK, alarms: ['errors'] });
     expect([cause, wrongs(), stage.model.notes.filter((note) => /^Denied/.test(note))]).toEqual([undefined, [], []]);
     expect(result.outcome).toBe('changed');
     for (const call of stage.model.calls.filter(({ principal }) => principal === role.arn))
