@@ -26,7 +26,8 @@ function rolesFor(lists) {
   const allOn = (names) => Object.fromEntries(names.map((name) => [name, true]));
   const ofTarget = allOn(SWITCHES.filter((name) => !WORKFLOW_KEYS.includes(name)));
   const own = rolesIn(new Deployment(templateOf({ ...lists, ...allOn(SWITCHES), roles: [TARGET_ROLE] }), HOME));
-  const [target] = rolesIn(new Deployment(templateOf({ ...lists, ...ofTarget, targetRole: TARGET.targetRole }), HOME));
+  const there = new Deployment(templateOf({ ...lists, ...ofTarget, targetRole: TARGET.targetRole }), HOME);
+  const target = rolesIn(there).find(({ arn }) => arn.endsWith(`/${TARGET.targetRole.roleName}`));
   return { own, target };
 }
 

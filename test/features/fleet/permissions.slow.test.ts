@@ -7,7 +7,7 @@ import { templateOf } from '../../support/synth';
 import { changes, rollout, runOn, stageOf } from '../../support/workflow';
 
 const BY_TAG = { fleets: true, databaseTags: { patch: 'yes' } };
-const template = templateOf({ ...BY_TAG, roles: [TARGET_ROLE] });
+const template = templateOf({ ...BY_TAG, maintenance: true, roles: [TARGET_ROLE] });
 const permissions = { targetRoles: [{ template: templateOf({ ...BY_TAG, targetRole: TARGET.targetRole }) }] };
 const rolesOf = (synthesized) => rolesIn(new Deployment(synthesized, HOME));
 const roleOf = (code) => rolesOf(template).find((role) => role.code === code);
@@ -36,6 +36,7 @@ test('a fleet over two accounts runs within its policies, and uses every action 
   const atHome = {
     targetVersion: '17',
     allowMajor: true,
+    applyPending: ['os'],
     dryRun: true,
     rings: [{ name: 'prod', databases: ['prod-*'] }],
   };

@@ -204,7 +204,8 @@ describe('while a ring waits for its window', () => {
 
   test('an alarm counts, though the ring was let in just before the last window shut', async () => {
     const stage = await stageOf(fleetEstate(FLEET.slice(1), { alarms: { errors: { raisedAt: 86_400 } } }));
-    const execution = stage.start(inWindow('mon:09:00-mon:10:12'));
+    // The window has room for a minor's five minutes until 10:12.
+    const execution = stage.start(inWindow('mon:09:00-mon:10:17'));
     let throttled = 0;
     stage.model.intercept = ({ action }) => {
       const seconds = stage.time.secondsAt(stage.time.now);
