@@ -110,7 +110,9 @@ export async function simulate(
   const last = await runForcing(stage, (await repair(stage)) ?? request);
   const isRefused = last.error === 'PreflightFailed';
   const changed = changes(stage).filter((change) => !change.startsWith('run '));
-  if (isRefused && changed.length > 0) problems.push(`refused after ${changed}: ${last.cause}`);
+  // The model's calls include what a person did to the account.
+  const hasWorkflowChanged = changed.length > 0 && accepted().some(({ call }) => call.action !== 'ecs:RunTask');
+  if (isRefused && hasWorkflowChanged) problems.push(`refused after ${changed}: ${last.cause}`);
   if (!isRefused && last.status !== 'SUCCEEDED') problems.push(`the last run ended ${last.error}: ${last.cause}`);
   problems.push(...violations(), ...((await scenario.closing?.(stage, accepted())) ?? []));
   const named = problems.map((problem) => `--kind ${kind} --from ${seed}: ${problem}`);

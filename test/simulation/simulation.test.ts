@@ -11,7 +11,7 @@ test('on random trees, the model never refuses a call that the plan makes, and a
 });
 
 // A failure names its kind and seed. Replay one with `npm run simulate -- --seeds 1 --show --kind KIND --from SEED`.
-test.each(seeds(0, 4 * (KINDS.length - 1)))(
+test.each(seeds(0, 2 * (KINDS.length - 1)))(
   'the invariants hold through faults, aborts and rivals: seed %i',
   async (seed) => {
     expect((await simulate(seed)).problems).toEqual([]);

@@ -47,7 +47,11 @@ export function scenario(die) {
       for (const repair of rollout.repairs) await repair(stage);
       const { schedule: _usedUp, ...request } = rollout.request;
       // A failure that nobody has been told of yet, such as a switchover that rolled back, ends one more execution.
-      if (rollout.mayFailOnceMore) await runOn(stage, request);
+      for (let left = rollout.untoldFailures; left > 0; left--) {
+        const { status } = await runOn(stage, request);
+        await stage.time.runUntil(() => stage.engine.isIdle);
+        if (status === 'SUCCEEDED') break;
+      }
       await stage.time.runUntil(() => stage.engine.isIdle);
       return request;
     },

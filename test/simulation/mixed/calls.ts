@@ -7,6 +7,7 @@ export const addressOf = ({ Endpoint }) => Endpoint?.Address ?? Endpoint;
 
 export const isGreen = (name) => /-green-\w{6}/.test(name);
 export const isCopy = (name) => name.startsWith('rds-rollout-trial-');
+export const isAutoScaled = (name) => name.startsWith('application-autoscaling-');
 export const isProduction = (name) => !isGreen(name) && !isCopy(name) && !/-old\d+$/.test(name);
 
 export const isSwitchover = ({ action }) => action === 'rds:SwitchoverBlueGreenDeployment';

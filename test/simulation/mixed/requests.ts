@@ -1,5 +1,5 @@
 // What a request asks for, and so what its success claims.
-import { isProduction } from './calls';
+import { isAutoScaled, isProduction } from './calls';
 
 export const changesDatabases = ({ targetVersion, instanceClass, applyPending }) =>
   Boolean(targetVersion || instanceClass || applyPending);
@@ -14,5 +14,5 @@ export function claimedBy({ request, result }) {
   const isAsked = request.rings
     ? (name) => !failed.some(({ id }) => isInTree(id)(name))
     : isInTree(request.database.split(':').at(-1));
-  return (name) => isProduction(name) && isAsked(name);
+  return (name) => isProduction(name) && !isAutoScaled(name) && isAsked(name);
 }

@@ -75,7 +75,7 @@ export function drawRollout(die) {
       rings: ['dev', 'prod'].map((name) => ({ name, tags: { env: name }, atOnce: between(1, 2) })),
     }),
   });
-  const rollout = { kind, engine, isMajor, version, roots, estate, request, mayFailOnceMore: false };
+  const rollout = { kind, engine, isMajor, version, roots, estate, request, untoldFailures: 0 };
   return Object.assign(rollout, {
     // A trial restores its copy before it can lock it.
     invariants: [

@@ -22,6 +22,8 @@ export function add(rollout, { chance, between, pick }) {
 
   // A rival may upgrade the database further during the bake.
   rollout.errors.push('AlarmRaised', 'BakeInterrupted');
+  // A ring's bake goes on while no execution watches, and the next one finds the alarm in its history.
+  if (kind === 'fleet' && alarm.raisedAt !== undefined) rollout.untoldFailures += 1;
   rollout.repairs.push((stage) => stage.time.runFor(Math.max(0, (alarm.clearedAt ?? 0) - secondsOn(stage))));
   const isOfLastRing = ({ database, fleetExecution }) => fleetExecution && database.includes(':prod-');
   rollout.invariants.push(

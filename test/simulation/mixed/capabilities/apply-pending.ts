@@ -1,10 +1,14 @@
 // The request also, or only, reboots for parameters and applies pending maintenance actions.
 import { awaitingReboot, pendingActions } from '../../../support/pending';
 import { overlap } from '../../invariants';
-import { describeCall, nameIn } from '../calls';
+import { describeCall, isAutoScaled, nameIn } from '../calls';
 import { claimedBy, isInTree } from '../requests';
 import { someSeconds } from '../rollout';
 
+const CLASSES_BY_SIZE = ['db.t4g.medium', 'db.m6g.large', 'db.m6g.4xlarge'];
+
+const sizeOf = ({ DBInstances }, name) =>
+  CLASSES_BY_SIZE.indexOf(DBInstances.find((one) => nameIn(one) === name).DBInstanceClass);
 const isApply = ({ action }) => action === 'rds:ApplyPendingMaintenanceAction';
 
 export function add({ kind, request, estate, roots, isMajor, invariants }, die) {
@@ -46,7 +50,8 @@ export function add({ kind, request, estate, roots, isMajor, invariants }, die) 
       if (!isApply(call) && call.action !== 'rds:RebootDBInstance') return;
       const members = now.DBClusters.find((one) => one.DBClusterIdentifier === clusterOf(name))?.DBClusterMembers ?? [];
       const isWriter = members.some((member) => member.IsClusterWriter && member.DBInstanceIdentifier === name);
-      if (isWriter && members.length > 1 && (isApply(call) || !isMajor))
+      const canTakeOver = (other) => other !== name && !isAutoScaled(other) && sizeOf(now, other) >= sizeOf(now, name);
+      if (isWriter && members.map(nameIn).some(canTakeOver) && (isApply(call) || !isMajor))
         yield `${describeCall(call)} took down a writer that has a reader`;
     },
     *success({ request: sent, result, estate: now, activities, at }) {

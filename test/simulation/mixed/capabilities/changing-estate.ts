@@ -84,9 +84,9 @@ export function add(rollout, { chance, pick }) {
   rollout.repairs.push(async (stage) => {
     const hasChanged = state === 'changed';
     state = 'repaired';
-    if (!hasChanged || !request.strategy || name === 'replaceGreen') return;
-    // A green that no longer mirrors blue has to be made again.
-    deleteGreen(stage);
-    await stage.time.runFor(300);
+    if (!hasChanged || !request.strategy) return;
+    // A green that no longer mirrors blue has to be made again, and the request that replaces one has to end.
+    if (name !== 'replaceGreen') deleteGreen(stage);
+    await stage.time.runFor(450);
   });
 }

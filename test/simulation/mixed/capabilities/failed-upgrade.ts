@@ -10,5 +10,5 @@ export function add(rollout, { chance, between, pick }) {
     estate.simulate.databases[pick(roots).id] = { outcome: 'reverts' };
     errors.push('UpgradeFailed');
   }
-  rollout.mayFailOnceMore = true;
+  rollout.untoldFailures += 1;
 }

@@ -13,12 +13,16 @@ const WINDOWS = [
   ['mon:07:01-mon:10:01', 60 - OPEN_SECONDS],
 ];
 
+/** A second range, likewise. */
+const THURSDAY = ['thu:10:00-thu:13:00', 3 * 24 * 3600];
+const THAT_AFTERNOON = ['mon:14:30-mon:17:30', 4.5 * 3600];
+
 /** Each as seconds after the start: the window's own dates, and its freezes. */
-const DATES = [
+const datesWith = (longFreezeUntil) => [
   {},
   {},
   { except: [[0, 2 * 3600]] },
-  { except: [[900, WEEK_SECONDS - 3600]] },
+  { except: [[900, longFreezeUntil]] },
   { from: 4000, until: 9000 },
   { until: 1200 },
 ];
@@ -31,10 +35,13 @@ const timeAt = (seconds) =>
 export function add(rollout, { chance, pick }) {
   if (!chance(0.4)) return;
   const [weekly, opensAt] = pick(WINDOWS);
-  const { from, until, except } = pick(DATES);
+  // A fleet and its trees poll while a tree waits for its window, so few fleets are made to wait for days.
+  const isBrief = rollout.kind === 'fleet' && chance(0.9);
+  const [second, secondAt] = isBrief ? THAT_AFTERNOON : THURSDAY;
+  const { from, until, except } = pick(datesWith((isBrief ? secondAt : WEEK_SECONDS) - 3600));
   const freezes = except?.map(([start, end]) => ({ from: timeAt(start), until: timeAt(end) }));
-  const ranges = chance(0.5) ? [weekly, 'thu:10:00-thu:13:00'] : weekly;
-  const openings = Array.isArray(ranges) ? [opensAt, 3 * 24 * 3600] : [opensAt];
+  const ranges = isBrief || chance(0.5) ? [weekly, second] : weekly;
+  const openings = Array.isArray(ranges) ? [opensAt, secondAt] : [opensAt];
   const window = { weekly: ranges, timeZone: 'UTC', from: timeAt(from), until: timeAt(until), except: freezes };
   rollout.request.window = JSON.parse(JSON.stringify(window));
   const whyShut = (at, hasEnd) => {
