@@ -65,7 +65,7 @@ test('each database gets its versions, dates and cost, the most urgent tree firs
     rows.map((row) => [row.id, row.latestMinor, row.support, row.daysOfStandardSupport, row.extendedSupportMonthlyUsd]),
   ).toEqual([
     ['aurora2', null, 'extended', -761, 292],
-    ['ancient', '11.22', 'extended', -732, 2336],
+    ['ancient', '11.22', 'extended', -732, 1168],
     ['maria', null, 'ended', -367, 0],
     ['old', '13.21', 'extended', -2, 292],
     ['old-far', '13.21', 'extended', -2, 146],
@@ -77,7 +77,12 @@ test('each database gets its versions, dates and cost, the most urgent tree firs
   ]);
   expect(rows[4]).toMatchObject({ tree: 'old', depth: 1, latestMajor: '17.11', standardSupportEnds: '2026-02-28' });
   expect(rows[5].extendedSupportMaxMonthlyUsd).toBe(992.8);
-  expect(total).toMatchObject({ pastStandardSupport: 8, extendedSupportMonthlyUsd: 3128.05, laterMonthlyUsd: 146 });
+  expect(total).toMatchObject({ pastStandardSupport: 8, extendedSupportMonthlyUsd: 1960.05, laterMonthlyUsd: 146 });
+});
+
+test("PostgreSQL 11's price doubles two years after its free first month", async () => {
+  const { stdout } = await offline({ ...ESTATE, simulate: { now: '2026-04-01T00:00:00Z' } }, '--json');
+  expect(JSON.parse(stdout).databases.find(({ id }) => id === 'ancient').extendedSupportMonthlyUsd).toBe(2336);
 });
 
 test('a pipeline can fail on it, prices can be replaced, and a name is never a formula or markup', async () => {

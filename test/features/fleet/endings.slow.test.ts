@@ -24,19 +24,36 @@ const END = {
     }),
 };
 
-describe.each(['abort', 'stop'])('after the fleet’s %s', (how) => {
-  async function endedAt(seconds, estate, request) {
-    const stage = await stageOf(estate);
-    const fleet = stage.start(request);
-    await stage.time.runFor(seconds);
-    await END[how](stage, fleet);
-    await settle(stage);
-    return { stage, fleet: endingOf(fleet), tree: endingOf(treesIn(stage)[0]) };
-  }
+async function endedAt(how, seconds, estate, request) {
+  const stage = await stageOf(estate);
+  const fleet = stage.start(request);
+  await stage.time.runFor(seconds);
+  await END[how](stage, fleet);
+  await settle(stage);
+  return { stage, fleet: endingOf(fleet), tree: endingOf(treesIn(stage).at(-1)) };
+}
 
+// The command `stop` also aborts a fleet that only waits for its window.
+test('an aborted fleet names the green that it made ahead, and a new execution switches over to it', async () => {
+  const request = ringOf({ strategy: 'blue-green', window: { weekly: 'mon:20:00-mon:21:00', timeZone: 'UTC' } });
+  const { stage, tree } = await endedAt('abort', HOUR, fleetEstate([tagged('prod-a')]), request);
+  expect([tree.status, changes(stage)]).toEqual(['SUCCEEDED', ['create green']]);
+  expect(stage.model.published.at(-1).Message).toMatch(/green/i);
+
+  const { result } = await runOn(stage, ringOf({ strategy: 'blue-green' }));
+  expect([result.rings[0].counts.upgraded, changes(stage)]).toEqual([1, ['create green', 'switchover green']]);
+});
+
+describe.each(['abort', 'stop'])('after the fleet’s %s', (how) => {
   test('a tree that waits to switch over says so within the hour, and a new execution finishes it', async () => {
-    const request = ringOf({ strategy: 'blue-green', window: SHUTS_SOON });
-    const { stage, fleet, tree } = await endedAt(HOUR, fleetEstate([tagged('prod-a')]), request);
+    // The tree starts at 10:30, and an alarm holds its switchover until the window has shut.
+    const window = { weekly: 'mon:10:05-mon:10:35', timeZone: 'UTC', from: '2026-03-02T10:30Z' };
+    const estate = fleetEstate([tagged('prod-a')], {
+      alarms: { errors: { raisedAt: 1815, clearedAt: 2200 } },
+      blueGreen: { createSeconds: 100 },
+    });
+    const request = ringOf({ strategy: 'blue-green', window, alarms: ['errors'] });
+    const { stage, fleet, tree } = await endedAt(how, HOUR, estate, request);
     expect([tree.error, changes(stage)]).toEqual(['RolloutStopped', ['create green']]);
     expect(Math.max(fleet.seconds, tree.seconds)).toBeLessThan(2 * HOUR);
     expect(stage.model.published.at(-1).Message).toMatch(/green/i);
@@ -47,7 +64,7 @@ describe.each(['abort', 'stop'])('after the fleet’s %s', (how) => {
 
   test('a tree whose replica is upgrading leaves its primary alone', async () => {
     const estate = fleetEstate([WITH_REPLICA], { databases: { read: { upgradeSeconds: 300 } } });
-    const { stage, tree } = await endedAt(100, estate, ringOf());
+    const { stage, tree } = await endedAt(how, 100, estate, ringOf());
     expect([tree.error, changes(stage)]).toEqual(['RolloutStopped', ['read@16.15']]);
   });
 
@@ -63,7 +80,7 @@ describe.each(['abort', 'stop'])('after the fleet’s %s', (how) => {
     );
     const parameterGroups = { 'own-16': ['own-17', 'own-18'] };
     const request = ringOf({ targetVersion: '18.1', allowMajor: true, snapshot: false, parameterGroups });
-    const { stage, tree } = await endedAt(100, estate, request);
+    const { stage, tree } = await endedAt(how, 100, estate, request);
     expect([tree.error, changes(stage)]).toEqual(['RolloutStopped', ['prod-a@17.11', 'reboot prod-a']]);
     expect(groupsIn(stage)).toEqual({ 'prod-a': 'own-17 in-sync' });
   });

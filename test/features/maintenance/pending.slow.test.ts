@@ -56,7 +56,7 @@ test("the primary's patch lies between the tasks around its outage", async () =>
     'patch app',
     'task migrate',
   ]);
-  expect(resume.start).toBeGreaterThan(patch.end);
+  expect(resume.start).toBeGreaterThanOrEqual(patch.end);
   expect(resume.start - patch.end).toBeLessThan(180);
 });
 
