@@ -53,7 +53,9 @@ const treeRequestSchema = z.strictObject({
   $schema: z.string().optional().describe('For editors; ignored.'),
   preset: name
     .optional()
-    .describe("A request stored in the deployment. Each field given beside it replaces the preset's own, whole."),
+    .describe(
+      "A request stored in the deployment. Each field beside it, except `window`, replaces the preset's whole.",
+    ),
   database: text(
     /^([aA][rR][nN]:[\w-]+:[rR][dD][sS]:[\w-]*:\d{12}:[A-Za-z-]+:)?[A-Za-z](-?[A-Za-z0-9]){0,62}$/,
     'the identifier or ARN of an instance, cluster or global cluster, such as "dev" (not its endpoint)',
