@@ -9,6 +9,12 @@ const FAR = 'eu-west-1';
 const ESTATE = fleetEstate([tagged('dev-a'), tagged('dev-b'), tagged('prod-a', { region: FAR })]);
 const request = devThenProd({ atOnce: 1 }, { regions: [REGION, FAR], approval: {} });
 
+/** Two plans are made moments apart, so their times can be compared only from each one's start. */
+function timedFromFirstTree(rings) {
+  const first = Date.parse(rings[0].trees[0].startsAt);
+  return JSON.parse(JSON.stringify(rings), (key, value) => (key === 'startsAt' ? Date.parse(value) - first : value));
+}
+
 test('plan shows every ring, tree and version, and what capture records plans the same', async () => {
   const { run, json } = await served(ESTATE);
   const { code, stdout } = await run(['plan'], { request });
@@ -23,8 +29,8 @@ test('plan shows every ring, tree and version, and what capture records plans th
   );
 
   const captured = JSON.parse((await run(['capture'], { request })).stdout);
-  expect((await rollout(captured, { ...request, dryRun: true })).result.rings).toEqual(
-    (await json(['plan'], { request })).rings,
+  expect(timedFromFirstTree((await rollout(captured, { ...request, dryRun: true })).result.rings)).toEqual(
+    timedFromFirstTree((await json(['plan'], { request })).rings),
   );
 });
 
@@ -81,7 +87,9 @@ test('the report of a fleet that failed has every tree, with its execution', asy
   const { stage, run } = await served(fleetEstate([tagged('dev-a'), tagged('dev-b'), tagged('prod-a')], failing));
   const { name } = await stage.finish(stage.start(devThenProd()));
   const { stdout } = await run(['report', name]);
-  expect(stdout).toMatch(/^\| dev-a .* upgraded \|$.*^\| dev-a \| dev \| \d+s \| dev-a-fleet-\w+ /ms);
+  expect(stdout).toMatch(
+    /^\| dev-a .* upgraded \| down up to \d+s \|$.*^\| dev-a \| dev \| \d+s \| dev-a-fleet-\w+ /ms,
+  );
   expect(stdout).toMatch(/^\| dev-b \| dev .*no room/m);
   expect(stdout).toMatch(/^dev-a +[█·]{40} .*ring dev, to 16.15\ndev-b +[█·]{40} .*\(failed\)$/m);
   expect(stdout).toMatch(/^\| prod-a .* not started /m);

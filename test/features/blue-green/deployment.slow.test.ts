@@ -5,6 +5,7 @@ import { HOME } from '../../cdk/stacks';
 import { served } from '../../cli/harness';
 import { blueGreenCase, GREEN_TASKS, IN_OPTION_GROUP } from '../../support/blue-green';
 import { ACCOUNT, rdsArn } from '../../support/estates';
+import { alarmArn } from '../../support/fleets';
 import { proxyOf } from '../../support/proxies';
 import { templateOf } from '../../support/synth';
 import { changes, rollout } from '../../support/workflow';
@@ -36,8 +37,8 @@ test('every call of a rollout is allowed, and every action of the function is ne
   ]) {
     const { estate, request } = blueGreenCase(root, { losesDeletionProtection: true });
     const { stage, cause } = await rollout(
-      { ...estate, ...proxyOf('pool', ['app']) },
-      { ...request, ...GREEN_TASKS },
+      { ...estate, ...proxyOf('pool', ['app']), MetricAlarms: [{ AlarmArn: alarmArn('errors') }] },
+      { ...request, ...GREEN_TASKS, alarms: ['errors'] },
       { template, permissions: {} },
     );
     expect([cause, stage.model.notes.filter((note) => note.startsWith('Denied'))]).toEqual([undefined, []]);
