@@ -1,13 +1,18 @@
-// Every request in the manual is rehearsed as it stands, without a config, on an estate that has what it names.
+// Every request in the manual is rehearsed as it stands, on an estate that has what it names. Only one that names
+// built-in scripts gets a config, since those need databaseAccess.
 import { mergeEstates } from '../../lib/rehearsal/model';
 import { rehearse, reportOf } from '../../lib/rehearsal/rehearse';
+import { blueGreenCase } from '../support/blue-green';
+import { withAccess } from '../support/database-access';
 import { databases, groups, ladder, NOW, taskDefinition, versions } from '../support/estates';
 import { alarmArn, tagged } from '../support/fleets';
 import { blocks, read } from './manual';
 
 const example = (name) => JSON.parse(read(`examples/${name}/estate.json`));
 
-function databasesFor({ database, rings, targetVersion, strategy, parameterGroups = {} }) {
+function databasesFor({ database, rings, targetVersion, strategy, scripts, parameterGroups = {} }) {
+  // The example of a major has a parameter that only its own guide consents to drop.
+  if (scripts?.length) return blueGreenCase({ id: database }).estate;
   if (strategy === 'blue-green') return example('blue-green');
   if (targetVersion === '17') return example('major');
   if (targetVersion === '13.3') return example('demo');
@@ -45,7 +50,9 @@ test.each(blocks('json request'))('a request in %s succeeds in a rehearsal', asy
   const content = JSON.parse(JSON.stringify(estateFor(request)));
   // A rollback needs a rollout to go back from.
   const earlier = request.rollBack ? [{ database: request.database, targetVersion: 'latest-minor' }] : [];
-  const { executions } = reportOf(await rehearse(mergeEstates([{ name: page, content }]), [...earlier, request]));
+  const options = request.scripts?.length ? withAccess(request.database) : undefined;
+  const estate = mergeEstates([{ name: page, content }]);
+  const { executions } = reportOf(await rehearse(estate, [...earlier, request], options));
 
   expect(executions.at(-1).cause).toBeUndefined();
   expect(executions.at(-1).output.outcome).not.toBe('unchanged');
