@@ -65,7 +65,9 @@ function opened(value) {
   if (typeof value === 'string') return /^\{"/.test(value) ? opened(JSON.parse(value)) : value;
   if (Array.isArray(value)) return value.map(opened);
   if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, opened(item)]));
+  // IAM reads one action or resource as a list of one.
+  const asIamReads = (key, item) => (value.Effect && ['Action', 'Resource'].includes(key) ? [item].flat() : item);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, opened(asIamReads(key, item))]));
 }
 
 const isRolePolicy = (type) => /^AWS::IAM::(Managed)?Policy$/.test(type);
