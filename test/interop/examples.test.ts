@@ -183,13 +183,15 @@ test.concurrent.each(PROVIDERS)(
         module: { deployment: { source: `${ARCHIVE}//modules/deployment` } },
       }),
     });
-    const { apply, expectEmptyPlan, state } = await emptyAccount(folder, { provider });
+    const { apply, terraform, state } = await emptyAccount(folder, { provider });
     succeeded(await apply());
     const tagsOf = (type) =>
       state()
         .resources.filter((resource) => resource.type === type)
         .flatMap(({ instances }) => instances.map(({ attributes }) => Object.keys(attributes.tags_all ?? {}).length));
     expect([new Set(tagsOf('aws_s3_object')), tagsOf('aws_cloudformation_stack')]).toEqual([new Set([0]), [11]]);
-    await expectEmptyPlan();
+    // Provider 6 plans the bucket's own tags again, since moto does not give them back.
+    const planned = [...succeeded(await terraform('plan')).matchAll(/# module\.deployment\.(\S+) (?:will|must) be/g)];
+    expect(planned.map(([, address]) => address)).toEqual(provider === 6 ? ['aws_s3_bucket.assets'] : []);
   },
 );

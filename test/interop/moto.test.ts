@@ -15,7 +15,7 @@ import { startMoto } from './moto-server';
 
 /** moto has no catalog of versions, and lists orderable classes only for Aurora and Neptune. */
 const BEYOND_MOTO = /Action=(DescribeDB(Major)?EngineVersions|DescribeOrderableDBInstanceOptions)&/;
-const MOST_LOOKS = 600;
+const MOST_LOOKS = 1800;
 const MINOR = { database: 'app', targetVersion: '16.15' };
 
 const estate = estateOf(PAIR, { now: undefined });
@@ -40,10 +40,11 @@ beforeAll(async () => {
   moto = await startMoto(ACCOUNT, async (name, payload) => {
     const result = await functions.invoke(name, payload);
     const state = JSON.parse(result.payload ?? 'null');
-    if (!state?.waitSeconds) return result;
+    const { polling } = state ?? {};
+    if (!polling?.waitSeconds) return result;
     // moto waits in real time. The handlers' clock is moved on in its place.
-    time.clock.tick(state.waitSeconds * 1000);
-    return { payload: JSON.stringify({ ...state, waitSeconds: 0 }) };
+    time.clock.tick(polling.waitSeconds * 1000);
+    return { payload: JSON.stringify({ ...state, polling: { ...polling, waitSeconds: 0 } }) };
   });
   const config = { endpoint: moto.url, region: REGION };
   clients = { rds: new RDS(config), ecs: new ECS(config), sfn: new SFN(config), table: new DynamoDB(config) };

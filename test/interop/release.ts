@@ -24,7 +24,10 @@ let packed: Promise<string>;
 /** The path of the npm package. */
 export function pack() {
   const folder = scratch();
-  packed ??= npm(projectRoot, 'pack', '--pack-destination', folder).then(() => join(folder, readdirSync(folder)[0]));
+  // The prepare script would delete dist/ under the tests that run beside this one. The install from git runs it.
+  packed ??= buildRelease()
+    .then(() => npm(projectRoot, 'pack', '--ignore-scripts', '--pack-destination', folder))
+    .then(() => join(folder, readdirSync(folder)[0]));
   return packed;
 }
 
