@@ -40,7 +40,7 @@ test.each(blocks('hcl'))(
     expect(await run(program('terraform'), ['fmt', '-check', '-'], { input: text })).toMatchObject({ code: 0 });
 
     for (const [, body] of text.matchAll(/^module "\w+" \{\n([\s\S]*?)^\}/gm)) {
-      const folder = /source = ".*\/(terraform[^"]*)"/.exec(body)[1];
+      const folder = /source += ".*\/(terraform[^"]*)"/.exec(body)[1];
       const files = readdirSync(join(projectRoot, folder)).filter((name) => name.endsWith('.tf'));
       const variables = files.map((name) => read(`${folder}/${name}`)).join('');
       const set = [...body.matchAll(/^ {2}(\w+) +=/gm)].map(([, name]) => name);

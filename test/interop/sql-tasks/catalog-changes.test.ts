@@ -25,7 +25,7 @@ test.each([
   const stays = new Set(linesOf(await target.sql(CATALOG)));
   const gone = linesOf(await source.sql(CATALOG)).filter((name) => !stays.has(name));
 
-  const listed = await source.sql(`\\set target ${to}\n\\set strategy in-place
+  const listed = await source.sql(`\\set target ${to}\n\\set strategy in-place\n\\set stage before-upgrade
     ${['session', 'precheck-start', 'catalog-changes'].map((name) => moduleFile(`sql-task/postgres/${name}.sql`)).join('')}
     SELECT replace(kind, 'signature', 'function') || ' ' || name FROM (:changed) AS c
     WHERE kind IN ('function', 'signature', 'operator', 'relation', 'column', 'type', 'field')
