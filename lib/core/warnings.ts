@@ -7,6 +7,7 @@ export type Moment = 'plan' | 'approval' | 'afterwards';
 export interface Advice {
   text: string;
   moment: Moment;
+  needsSwitchover?: boolean;
 }
 
 /** A plain sentence is a fact that holds before and after the rollout, such as a broken replica. It is always said. */
@@ -23,6 +24,9 @@ export const beforeOutage = ({ approval }: Pick<RolloutRequest, 'approval'>, tex
 
 /** Something that is left to do once the upgrade has happened. */
 export const afterwards = (text: string): Advice => ({ text, moment: 'afterwards' });
+
+/** Something that a switchover leaves behind. A rollout can succeed without one, if blue reached the target meanwhile. */
+export const afterSwitchover = (text: string): Advice => ({ ...afterwards(text), needsSwitchover: true });
 
 export const textOf = (warning: Warning): string => (typeof warning === 'string' ? warning : warning.text);
 

@@ -35,6 +35,8 @@ export interface Progress extends Omit<RolloutResult, 'outcome' | 'engineVersion
   isSilent?: boolean;
   /** The fleet that started it, which tells people how it ends. */
   fleetExecution?: string;
+  /** Green is ready, and the fleet starts another execution for the switchover. */
+  leavesSwitchoverToFleet?: boolean;
   pause?: Pause;
   /** It has given the lock up since its last plan, so another rollout may have changed the versions. */
   mayBeOutdated?: boolean;
@@ -96,10 +98,14 @@ export function warningsForApprover({ warnings, advice = [], hasChanged }: Progr
 }
 
 /** What is left to do after an upgrade is said only if production was upgraded, or the rollout has finished one. */
-export function warningsAtEnd({ warnings, advice = [], databases, trial }: Progress, hasSucceeded: boolean): string[] {
-  const isUpgraded =
-    !trial && (hasSucceeded || databases.some(({ depth, from, to }) => depth === 0 && isBelow(from, to)));
-  return joinWarnings(warnings, isUpgraded ? dueAt(advice, 'afterwards') : []);
+export function warningsAtEnd(progress: Progress, hasSucceeded: boolean): string[] {
+  const { warnings, advice = [], databases, trial, blueGreen } = progress;
+  const isUpgraded = databases.some(({ depth, from, to }) => depth === 0 && isBelow(from, to));
+  // A rollout that was stopped may not have seen its switchover end, and then only the versions show it.
+  const hasSwitched = blueGreen?.phase === 'switched' || (!hasSucceeded && isUpgraded);
+  const isDue = !trial && (hasSucceeded || isUpgraded || hasSwitched);
+  const holding = advice.filter(({ needsSwitchover }) => hasSwitched || !needsSwitchover);
+  return joinWarnings(warnings, isDue ? dueAt(holding, 'afterwards') : []);
 }
 
 /** A plan cut to size, with a last step that counts what was cut. */

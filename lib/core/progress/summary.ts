@@ -49,6 +49,7 @@ export function resultFieldsOf(progress: Progress): Omit<RolloutResult, 'outcome
     isSilent,
     isRoutine,
     fleetExecution,
+    leavesSwitchoverToFleet,
     pause,
     mayBeOutdated,
     unfinished,
@@ -84,6 +85,7 @@ function summarize({
   trial,
   maintenance,
   blueGreen,
+  leavesSwitchoverToFleet,
   bake,
   database = '',
 }: Progress): string {
@@ -110,6 +112,8 @@ function summarize({
     ...(ran.length > 0 ? [`Ran ${formatList(ran)}.`] : []),
     ...(bake?.passedAt ? [`Baked for ${duration(bake.minutes * MINUTE)}.`] : []),
   ];
-  if (blueGreen?.phase === 'ready') sentences.push('Green is ready, and the fleet switches over to it in the window.');
+  if (leavesSwitchoverToFleet) sentences.push('Green is ready, and the fleet switches over to it in the window.');
+  else if (blueGreen?.phase === 'ready')
+    sentences.push(`Made no switchover, because ${database} no longer needed one.`);
   return sentences.join(' ') || (hasChanged ? 'Finished what an earlier rollout left.' : 'Nothing to do.');
 }

@@ -3,7 +3,7 @@ import type { Tree } from '../../core/databases/database';
 import type { RolloutRequest } from '../../core/request/schema';
 import type { BuiltInScripts } from '../../core/tasks/built-in-scripts';
 import { runsScript } from '../../core/tasks/recognize-script';
-import { afterwards, beforeOutage, beforeStart, type Warning } from '../../core/warnings';
+import { afterSwitchover, beforeOutage, beforeStart, type Warning } from '../../core/warnings';
 import { whatBreaksGreen } from './checks';
 import { mirroredBy } from './decisions';
 
@@ -18,12 +18,12 @@ export function* switchoverWarnings(
   yield* backtrackingAndReservations(tree);
   yield* replicationWarnings(plan, request, scripts?.own ?? []);
   if (kind === 'cluster')
-    yield afterwards(`If ${id} had auto scaling policies, create them again. RDS does not copy them to green.`);
+    yield afterSwitchover(`If ${id} had auto scaling policies, create them again. RDS does not copy them to green.`);
   if (tags?.['aws:cloudformation:stack-name'])
-    yield afterwards(
+    yield afterSwitchover(
       `CloudFormation manages ${id}, and does not know of the switchover. Put the new version and groups in its template; a change of group there reboots the database.`,
     );
-  yield afterwards(
+  yield afterSwitchover(
     `Point-in-time recovery of ${id} reaches back only to the creation of green. Earlier times stay with old blue, and AWS Backup and Performance Insights see a new database.`,
   );
 }
@@ -35,7 +35,7 @@ function* backtrackingAndReservations(tree: Tree): Generator<Warning> {
     yield beforeStart(
       `${id} loses backtracking in a switchover. RDS makes green without it, and cannot turn it on later. Only "strategy": "in-place" keeps it.`,
     );
-    yield afterwards(`${id} no longer has backtracking. To undo a mistake, restore it to a point in time.`);
+    yield afterSwitchover(`${id} no longer has backtracking. To undo a mistake, restore it to a point in time.`);
   }
   for (const member of mirroredBy(tree)) {
     const reservation = member.configuration?.capacityReservation;
@@ -43,7 +43,7 @@ function* backtrackingAndReservations(tree: Tree): Generator<Warning> {
     yield beforeStart(
       `Green does not draw on the capacity reservation ${reservation}, so ${member.id} runs outside it after the switchover.`,
     );
-    yield afterwards(
+    yield afterSwitchover(
       `${member.id} now runs outside the capacity reservation ${reservation}, which is still billed. Move ${member.id} into it, or cancel it.`,
     );
   }

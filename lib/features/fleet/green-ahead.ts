@@ -6,6 +6,8 @@ export function stoppingAtGreen(planner: Planner): Planner {
   return async (draft, context) => {
     if (!context.state.request.stopAtGreen) return planner(draft, context);
     const planned = addToDraft(EMPTY_DRAFT, await planner(draft, context));
-    return dueItems(planned.plan).some(({ name }) => name === 'switchover') ? { ...planned, plan: [] } : planned;
+    const leavesSwitchoverToFleet = dueItems(planned.plan).some(({ name }) => name === 'switchover');
+    const progress = { ...planned.progress, leavesSwitchoverToFleet };
+    return { ...planned, progress, plan: leavesSwitchoverToFleet ? [] : planned.plan };
   };
 }

@@ -170,12 +170,16 @@ export function successOf({ last: { launch, endedAt } }: LedgerEntry): Partial<T
 }
 
 /** A task's row in the result. One that this execution has already run shows that run. */
-export function rowOf(task: PlannedTask, { state, ledger, run }: PlanContext): TaskResult {
+export function rowOf(task: PlannedTask, { state, ledger, run, journal }: PlanContext): TaskResult {
   const { spec, fingerprint, runs, why, testsGreen } = task;
   const entry = ledger.get(ledgerKey(spec));
   // The ledger keeps only the latest run, which may be that of another rollout while this one waited.
   const ran = state.progress.tasks.find(({ name, status }) => name === spec.name && status === 'succeeded');
-  const isUntested = testsGreen && entry?.success?.fingerprint.resourceId !== fingerprint.resourceId;
+  // A pass on another green must not read as a test of the green that waits, or that has become production.
+  const isAboutGreen =
+    task.phase === 'tasksOnGreen' ||
+    journal.blueGreen?.plan.members.every(({ blueResourceId }) => blueResourceId !== fingerprint.resourceId);
+  const isUntested = testsGreen && isAboutGreen && entry?.success?.fingerprint.resourceId !== fingerprint.resourceId;
   if (ran && !runs && !isUntested && !hasPassedIn(entry, task, run.execution)) return ran;
   return {
     name: spec.name,

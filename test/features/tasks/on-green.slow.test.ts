@@ -64,6 +64,24 @@ test('a result does not claim a test of another green than the one that someone 
     false,
     1,
   ]);
+  expect(result.summary).toBe('Made no switchover, because app no longer needed one.');
+});
+
+test('a result keeps the test of a green that is no longer needed, and says that green is left', async () => {
+  const instanceClass = 'db.m6g.4xlarge';
+  const fields = { ...SMOKE, ...APPROVAL, targetVersion: undefined, allowMajor: undefined, parameterGroups: undefined };
+  const { stage, request, until } = await setUp({ id: 'app' }, {}, { ...fields, instanceClass });
+  const first = stage.start(request);
+  await until(() => questions(stage).length === 1);
+  const resize = { DBInstanceIdentifier: 'app', DBInstanceClass: instanceClass, ApplyImmediately: 'true' };
+  await byHand(stage, 'ModifyDBInstance', resize);
+  await stage.time.runFor(3600);
+  await approve(stage, 0);
+  const { result } = endingOf(await stage.finish(first));
+
+  expect([result.tasks[0].status, launches(stage).length, switchovers(stage)]).toEqual(['succeeded', 1, []]);
+  expect(result.summary).toBe('Ran smoke. Made no switchover, because app no longer needed one.');
+  expect(result.warnings).toEqual([expect.stringContaining('the green databases of rds-rollout-app-')]);
 });
 
 test('a schedule runs the guards and no migration, and a test for green never runs on production', async () => {

@@ -9,9 +9,11 @@ test.each([
   [{ runs: true }, 'waiting'],
   [{ testsGreen: true }, 'succeeded'],
   [{ testsGreen: true, fingerprint: { ...fingerprint, resourceId: 'db-UNTESTED' } }, 'skipped'],
+  [{ testsGreen: true, fingerprint: { ...fingerprint, resourceId: 'db-BLUE' } }, 'succeeded'],
 ])('a task %j that passed here, and then in another rollout, is shown as %s', (task, status) => {
   const state = { progress: { tasks: [{ name: 'smoke', status: 'succeeded' }] } };
-  const context = { state, ledger: new Map([['app#smoke', entry]]), run: { execution: 'this' } };
+  const journal = { blueGreen: { plan: { members: [{ blueResourceId: 'db-BLUE' }] } } };
+  const context = { state, journal, ledger: new Map([['app#smoke', entry]]), run: { execution: 'this' } };
 
   expect(rowOf({ spec, fingerprint, runs: false, ...task }, context).status).toBe(status);
 });

@@ -5,7 +5,7 @@ const namesIn = (list) => list.split(/, | and /);
 const firstWriteIn = (changes) => changes.find(({ call }) => !onlyReads(call))?.call;
 
 const resultsAreTrue = {
-  *success({ result, changes, estate, activities, at }) {
+  *success({ request, result, changes, estate, activities, at }) {
     const { summary, outcome, warnings, rings } = result;
     const write = firstWriteIn(changes);
     if (outcome === 'unchanged' && write) yield `unchanged at ${at} s, after ${describeCall(write)}`;
@@ -34,6 +34,10 @@ const resultsAreTrue = {
       if (to !== versions.get(id)) yield `the result at ${at} s has ${id} on ${to}, and it is on ${versions.get(id)}`;
     const stale = warnings.find((warning) => /until the switchover/i.test(warning));
     if (stale && calls.some(isSwitchover)) yield `after the switchover, the result at ${at} s warns: ${stale}`;
+    const early = warnings.find((warning) => warning.includes('only to the creation of green'));
+    if (early && !activities.some(({ kind }) => kind === 'switchover'))
+      yield `with no switchover, the result at ${at} s warns: ${early}`;
+    if (summary.includes('the fleet') && !request.stopAtGreen) yield `"${summary}" at ${at} s, outside a fleet`;
   },
 };
 
