@@ -52,12 +52,9 @@ function mainFile({ databaseAccess, ...settings }: WrittenSettings): string {
   return `# The deployment of rds-rollout. Add your backend, or move this module into a configuration that you have.
 # rollout.json has a copy of the settings for rehearsals, and is not deployed.
 terraform {
-  required_version = ">= 1.5"
-
   required_providers {
     aws = {
-      source  = "hashicorp/aws"
-      version = ">= 5.25"
+      source = "hashicorp/aws"
     }
   }
 }
