@@ -17,6 +17,9 @@ export interface WayBack {
   alternative?: WayBackStep;
 }
 
+/** Said of old blue in a caution, which does not hold once `reversibleHours` has linked it. */
+export const RECEIVED_NOTHING = 'has received nothing since the switchover';
+
 export const withoutSteps = (summary: string): WayBack => ({ summary, steps: [], cautions: [] });
 
 /** RDS may not find a new name at first, which would end a bare wait at once. */

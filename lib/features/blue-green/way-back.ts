@@ -1,7 +1,7 @@
 import { type DatabaseRef, isDefaultGroup } from '../../core/databases/database';
 import { awsCommand } from '../../core/shell';
 import { formatList } from '../../core/text';
-import { swapNames, type WayBack, type WayBackStep, waitUntilAvailable } from '../../core/way-back';
+import { RECEIVED_NOTHING, swapNames, type WayBack, type WayBackStep, waitUntilAvailable } from '../../core/way-back';
 
 /** A production name that blue has lost. */
 export interface MovedName extends DatabaseRef {
@@ -87,7 +87,7 @@ export function wayBackToBlue(switched: Switched): WayBack {
       ...renameBack(others, isAurora ? 'instances' : 'replicas'),
     ],
     cautions: [
-      `${primary.old} has received nothing since the switchover, not even what the tasks after it changed.`,
+      `${primary.old} ${RECEIVED_NOTHING}, not even what the tasks after it changed.`,
       ...(stayed.length > 0 ? [`No rename is needed for ${formatList(stayed)}, which stayed on old blue.`] : []),
       'Expect 15 to 20 minutes without the database. This works only until old blue is deleted.',
       'The resource ids become the old ones again, so Terraform and IAM policies must follow once more.',

@@ -1,6 +1,6 @@
 import { code, paragraphs, type Section } from '../../../core/document/document';
 import type { View } from '../../../core/document/view';
-import type { WayBack } from '../../../core/way-back';
+import { RECEIVED_NOTHING, type WayBack } from '../../../core/way-back';
 
 /** The way back by hand, where old blue has followed production and so has more than it had at the switchover. */
 export function afterLink(wayBack: WayBack, { rollout: { link } }: View): WayBack {
@@ -10,7 +10,7 @@ export function afterLink(wayBack: WayBack, { rollout: { link } }: View): WayBac
     summary: 'Without the way back of reversibleHours, going back loses the writes since old blue last followed.',
     cautions: [
       "The deployment may be gone already. Old blue has followed production's rows, and its sequences are advanced only when the way back closes. If that could not reach both sides, advance them before anything writes.",
-      ...wayBack.cautions.filter((caution) => !caution.includes('has received nothing')),
+      ...wayBack.cautions.filter((caution) => !caution.includes(RECEIVED_NOTHING)),
     ],
   };
 }
