@@ -17,7 +17,8 @@ const STORM_ERRORS = ['PreflightFailed', 'RolloutInProgress', 'LockLost', 'AwsUn
  * - `errors`: further errors that an execution may end with before the repair;
  * - `isLasting`: something fails until it is repaired, so no restart may succeed where an unbroken run does not;
  * - `opening(stage)`: what happens before the random starts;
- * - `repair(stage)`: removes the cause, or returns a request that accepts it. Default: `model.repair()`;
+ * - `repair(stage, run)`: removes the cause, or returns a request that accepts it. `run(request)` runs one as an
+ *   operator would. Default: `model.repair()`;
  * - `closing(stage, changes)`: judges what is left at the very end, and returns sentences for what is wrong.
  */
 export const KINDS = readdirSync(join(__dirname, 'kinds')).map((file) => file.replace(/\.ts$/, ''));
@@ -44,18 +45,19 @@ function mayHaveRunningTask({ model, time }, readings) {
   return model.activity().some(({ kind, start, end }) => kind === 'task' && (end === undefined || isNew(start)));
 }
 
-/** Runs a request as an operator would, who waits for a running task or forces one whose outcome nobody saw, once told to. */
-async function runForcing(stage, readings, request) {
+/** Runs a request as an operator would, who waits for a running task once told to, and then starts it again. */
+async function runWaiting(stage, readings, request) {
   const ending = await runOn(stage, request);
-  if (
-    mayHaveRunningTask(stage, readings) &&
-    ending.error === 'PreflightFailed' &&
-    ending.cause.includes('is still running')
-  ) {
-    await stage.time.runFor(30);
-    await untilQuiet(stage);
-    return runForcing(stage, readings, request);
-  }
+  const isTold = ending.error === 'PreflightFailed' && ending.cause.includes('is still running');
+  if (!isTold || !mayHaveRunningTask(stage, readings)) return ending;
+  await stage.time.runFor(30);
+  await untilQuiet(stage);
+  return runWaiting(stage, readings, request);
+}
+
+/** The operator also forces a task whose outcome nobody saw, once told to. */
+async function runForcing(stage, readings, request) {
+  const ending = await runWaiting(stage, readings, request);
   const force = [...(ending.cause ?? '').matchAll(/"force": \["(.+?)"\]/g)].map(([, name]) => name);
   return force.length > 0
     ? runForcing(stage, readings, { ...request, force: [...(request.force ?? []), ...force] })
@@ -117,7 +119,8 @@ export async function simulate(
   }
   if (errors.length > 0) await untilQuiet(stage);
 
-  const last = await runForcing(stage, readings, (await repair(stage)) ?? request);
+  const repaired = await repair(stage, (other) => runWaiting(stage, readings, other));
+  const last = await runForcing(stage, readings, repaired ?? request);
   const isRefused = last.error === 'PreflightFailed';
   const changed = changes(stage).filter((change) => !change.startsWith('run '));
   // The model's calls include what a person did to the account.

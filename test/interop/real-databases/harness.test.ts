@@ -1,7 +1,7 @@
 // What tests rely on of the servers behind the model. The tests share one pair of servers, and follow one another.
 import { runOn } from '../../support/workflow';
 import { runToEnd } from './containers';
-import { RealDatabases, ROOT } from './harness';
+import { BLUE_GREEN, RealDatabases, ROOT } from './harness';
 import { MASTER, until } from './server';
 import { APP, Writers } from './writers';
 
@@ -43,15 +43,7 @@ describe('blue and green', () => {
   });
 
   test('a switchover that is rolled back lets users in again, and a crash of either server loses nothing', async () => {
-    const request = {
-      database: ROOT,
-      targetVersion: '17',
-      allowMajor: true,
-      parameterGroups: { 'shop-13': 'shop-17' },
-      strategy: 'blue-green',
-      accept: ['logical-replication'],
-      scripts: [],
-    };
+    const request = { ...BLUE_GREEN, scripts: [] };
     expect(await runOn(real.stage, request)).toMatchObject({ status: 'FAILED' });
     await writers.haveWritten();
     const green = real.server(real.stage.model.state.rds.deployments[0].green.name);

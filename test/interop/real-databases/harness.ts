@@ -15,6 +15,15 @@ import { ServersOfModel } from './servers-of-model';
 export const ROOT = 'shop';
 const [OLD_VERSION, NEW_VERSION] = ['13.23', '17.10'];
 
+/** The two requests that take the estate below from 13 to 17. */
+export const IN_PLACE = {
+  database: ROOT,
+  targetVersion: '17',
+  allowMajor: true,
+  parameterGroups: { 'shop-13': 'shop-17' },
+};
+export const BLUE_GREEN = { ...IN_PLACE, strategy: 'blue-green', accept: ['logical-replication'] };
+
 /** One instance, or with `members` one Aurora cluster, on the group `shop-13`. The group `shop-17` is its like. */
 function estateFor({ port }: Network, { root = {}, parameters = {}, simulate = {} }) {
   const isCluster = root.members !== undefined;

@@ -1,11 +1,9 @@
 // PostgreSQL 13 to 17 with databaseAccess: the workflow and its scripts together, on real servers that take writes.
 import { story } from '../../support/database-access';
 import { runOn } from '../../support/workflow';
-import { RealDatabases, ROOT } from './harness';
+import { BLUE_GREEN, IN_PLACE, RealDatabases, ROOT } from './harness';
 import { APP, Writers } from './writers';
 
-const IN_PLACE = { database: ROOT, targetVersion: '17', allowMajor: true, parameterGroups: { 'shop-13': 'shop-17' } };
-const BLUE_GREEN = { ...IN_PLACE, strategy: 'blue-green', accept: ['logical-replication'] };
 const AS_APP = { user: APP, database: 'shop' };
 const UNIQUE_VIOLATION = '23505';
 

@@ -1,21 +1,12 @@
 // reversibleHours and rollBack through the workflow, from PostgreSQL 13 to 17 and back, on servers that take writes.
 import { variablesOf } from '../../support/database-access';
 import { endingOf, runOn } from '../../support/workflow';
-import { RealDatabases, ROOT } from './harness';
+import { BLUE_GREEN, RealDatabases, ROOT } from './harness';
 import { EVERY_WRITE, killedBefore, linkCommand, linkLeftovers, UNIQUE_VIOLATION } from './link';
 import type { Server } from './server';
 import { APP, Writers } from './writers';
 
-const UPGRADE = {
-  database: ROOT,
-  targetVersion: '17',
-  allowMajor: true,
-  parameterGroups: { 'shop-13': 'shop-17' },
-  strategy: 'blue-green',
-  accept: ['logical-replication'],
-  reversibleHours: 24,
-  scripts: [],
-};
+const UPGRADE = { ...BLUE_GREEN, reversibleHours: 24, scripts: [] };
 const ROLL_BACK = { database: ROOT, rollBack: true };
 const SUCCEEDED = { cause: undefined, status: 'SUCCEEDED' };
 

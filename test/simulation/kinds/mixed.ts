@@ -1,7 +1,6 @@
 // Capabilities drawn together: one tree, a trial or a fleet, by either strategy, with whatever mixed/capabilities adds.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { runOn } from '../../support/workflow';
 import { untilNoRolloutRuns } from '../mixed/operator';
 import { drawRollout } from '../mixed/rollout';
 import { dice } from '../random-rollout';
@@ -28,16 +27,6 @@ const CAPABILITIES = readdirSync(FOLDER)
 /** Each capability has a die of its own, so that adding one leaves the others' draws as they were. */
 const seedFor = (file) => [...file].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 2 ** 30, 0);
 
-/** A run that is refused for an earlier rollout's task has met none of the failures that the scenario planted. */
-async function runOnceNoTaskRuns(stage, request) {
-  let ending = await runOn(stage, request);
-  for (let tries = 0; tries < 20 && /from an earlier rollout, is still running/.test(ending.cause); tries++) {
-    await stage.time.runFor(60);
-    ending = await runOn(stage, request);
-  }
-  return ending;
-}
-
 export function scenario(die) {
   const base = die.between(0, 2 ** 30);
   const rollout = drawRollout(die);
@@ -49,7 +38,7 @@ export function scenario(die) {
     async opening(stage) {
       for (const opening of rollout.openings) await opening(stage);
     },
-    async repair(stage) {
+    async repair(stage, run) {
       await untilAllEnd(stage);
       // ECS may hide a new task for five minutes. A run in that time adopts it, and rightly ends with its failure.
       if (stage.model.activity().findLast(({ kind }) => kind === 'task')?.outcome === 'failed') {
@@ -61,7 +50,7 @@ export function scenario(die) {
       const { schedule: _usedUp, ...request } = rollout.request;
       // A failure that nobody has been told of yet, such as a switchover that rolled back, ends one more execution.
       for (let left = rollout.untoldFailures; left > 0; left--) {
-        const { status } = await runOnceNoTaskRuns(stage, request);
+        const { status } = await run(request);
         await untilAllEnd(stage);
         if (status === 'SUCCEEDED') break;
       }
