@@ -99,7 +99,7 @@ async function planTree(member: Targeted, context: CheckContext, reach: (place: 
     const { lockHolder } = progress;
     if (lockHolder)
       return { ...plan, findings: [], warnings: [describeLockHolder(lockHolder, request.lockTimeoutMinutes)] };
-    const delays = seen.draft.delays.map(({ condition }) => `${condition}; its rollout would wait for that to pass.`);
+    const delays = seen.draft.delays.map(({ condition }) => `Its rollout would wait while ${condition}.`);
     const warnings = [...dueAt(seen.draft.warnings, 'plan'), ...delays];
     return { ...plan, findings: seen.isChanging ? [] : findings, warnings, outage: seen.outage };
   } catch (error) {

@@ -84,7 +84,7 @@ export async function dryRun(
     [
       ...(inTheWay ? [describeLockHolder(inTheWay, request.lockTimeoutMinutes)] : []),
       ...draft.warnings,
-      ...draft.delays.map(({ condition }) => `${condition}; a real run would wait for that to pass.`),
+      ...draft.delays.map(({ condition }) => `A real run would wait while ${condition}.`),
       ...warnings,
     ],
   );

@@ -192,6 +192,12 @@ test('an upgrade that hangs fails at its deadline', async () => {
   });
 });
 
+test('a dry run names the status that a real run would wait for', async () => {
+  const estate = estateOf({ id: 'app', fields: { DBInstanceStatus: 'backing-up' } });
+  const { result } = await rollout(estate, { ...MINOR, dryRun: true });
+  expect(result.warnings).toContain('A real run would wait while app is backing-up.');
+});
+
 test('a refused call is not retried, and a busy answer is', async () => {
   const faulty = (error) => estateOf(PAIR, { faults: [{ action: 'rds:ModifyDBInstance', error }] });
 
