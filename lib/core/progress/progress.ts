@@ -99,11 +99,11 @@ export function warningsForApprover({ warnings, advice = [], hasChanged }: Progr
 
 /** What is left to do after an upgrade is said only if production was upgraded, or the rollout has finished one. */
 export function warningsAtEnd(progress: Progress, hasSucceeded: boolean): string[] {
-  const { warnings, advice = [], databases, trial, blueGreen } = progress;
+  const { warnings, advice = [], databases, trial, blueGreen, leavesSwitchoverToFleet } = progress;
   const isUpgraded = databases.some(({ depth, from, to }) => depth === 0 && isBelow(from, to));
   // A rollout that was stopped may not have seen its switchover end, and then only the versions show it.
   const hasSwitched = blueGreen?.phase === 'switched' || (!hasSucceeded && isUpgraded);
-  const isDue = !trial && (hasSucceeded || isUpgraded || hasSwitched);
+  const isDue = !trial && !leavesSwitchoverToFleet && (hasSucceeded || isUpgraded || hasSwitched);
   const holding = advice.filter(({ needsSwitchover }) => hasSwitched || !needsSwitchover);
   return joinWarnings(warnings, isDue ? dueAt(holding, 'afterwards') : []);
 }

@@ -38,6 +38,7 @@ test('an aborted fleet names the green that it made ahead, and a new execution s
   const request = ringOf({ strategy: 'blue-green', window: { weekly: 'mon:20:00-mon:21:00', timeZone: 'UTC' } });
   const { stage, tree } = await endedAt('abort', HOUR, fleetEstate([tagged('prod-a')]), request);
   expect([tree.status, changes(stage)]).toEqual(['SUCCEEDED', ['create green']]);
+  expect([tree.result.summary, tree.result.warnings]).toEqual([expect.stringContaining('the fleet switches over'), []]);
   expect(stage.model.published.at(-1).Message).toMatch(/green/i);
 
   const { result } = await runOn(stage, ringOf({ strategy: 'blue-green' }));
