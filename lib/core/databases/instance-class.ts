@@ -42,3 +42,6 @@ export const isSmallerClass = (instanceClass: string, other: string): boolean =>
 
 /** RDS's code for a class of which a zone has no instance to spare. Such a shortage usually passes in minutes. */
 export const NO_CAPACITY = /InsufficientDB(Instance|Cluster)Capacity/;
+
+/** How an event says the same, when RDS took the call and found no instance later. */
+export const NO_CAPACITY_EVENT = /capacity|no instances of the requested class/i;

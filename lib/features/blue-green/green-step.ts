@@ -6,12 +6,13 @@ import { describeEvents } from '../../aws/rds-events';
 import { executionName } from '../../core/arn';
 import { type BlueGreenPlan, DEPLOYMENT_TAGS, isSwitchedOver } from '../../core/databases/blue-green';
 import { refOf } from '../../core/databases/database';
-import { NO_CAPACITY } from '../../core/databases/instance-class';
+import { NO_CAPACITY, NO_CAPACITY_EVENT } from '../../core/databases/instance-class';
 import { NOT_FOUND_MS } from '../../core/databases/statuses';
 import { asTagValue } from '../../core/databases/tags';
 import { isSameAttempt } from '../../core/journal';
 import { findSent, withEnded } from '../../core/sent-changes';
 import { iso } from '../../core/time';
+import { RETRY } from '../../workflow/rolling/status-judge-step';
 import { send } from '../../workflow/send-step';
 import type { Step, Waiting } from '../../workflow/step';
 import { GRACE_MS } from '../../workflow/verification';
@@ -109,7 +110,10 @@ function waitForDeleted(step: Step, { name }: BlueGreenPlan): Waiting {
   throw greenFailure(`someone has deleted the deployment ${name}`);
 }
 
-/** Sends a change unless it is under way. A change that RDS took and did not carry out fails this attempt; the next tries again. */
+/**
+ * Sends a change unless it is under way. A change that RDS took and did not carry out fails this attempt, and the next
+ * tries again. Only a resize that found no capacity is repeated at once, since green serves nobody yet.
+ */
 async function changeGreen(step: Step, plan: BlueGreenPlan, change: GreenChange): Promise<Waiting | undefined> {
   const { action, green, member } = change;
   const id = { kind: KINDS[action], target: green.resourceId };
@@ -117,10 +121,15 @@ async function changeGreen(step: Step, plan: BlueGreenPlan, change: GreenChange)
   const found = findSent((await step.journal()).current, id);
   const sent = found?.isOpen ? found : undefined;
   if (action === 'upgrade' && green.pendingVersion && sent) return undefined;
-  if (sent?.isAccepted && step.now - sent.at < GRACE_MS) return undefined;
-  if (sent?.isAccepted && isSameAttempt(sent, step.attempt)) {
+  if (sent?.isAccepted) {
+    const waitedMs = step.now - sent.at;
+    if (waitedMs < (action === 'resize' ? RETRY.everyMs : GRACE_MS)) return undefined;
     const said = (await describeEvents(step.aws, [green.key], sent.at)).slice(-3).map(({ message }) => message);
-    throw greenFailure(`RDS took the call to ${describe}, and did not carry it out`, ...said);
+    const hadNoCapacity = action === 'resize' && said.some((message) => NO_CAPACITY_EVENT.test(message));
+    if (!hadNoCapacity && waitedMs < GRACE_MS) return undefined;
+    const mayRetry = hadNoCapacity && step.waited(`capacity ${green.resourceId}`) < RETRY.forMs;
+    if (!mayRetry && isSameAttempt(sent, step.attempt))
+      throw greenFailure(`RDS took the call to ${describe}, and did not carry it out`, ...said);
   }
 
   const { key: database, region } = green;

@@ -1,7 +1,7 @@
 import { resize } from '../../aws/rds-classes';
 import { classOf } from '../../core/databases/class-offers';
 import { lookUp } from '../../core/databases/database';
-import { NO_CAPACITY } from '../../core/databases/instance-class';
+import { NO_CAPACITY, NO_CAPACITY_EVENT } from '../../core/databases/instance-class';
 import type { Reason } from '../../workflow/rolling/reason';
 import { queuedBesideClass } from './classes';
 import type { MaintenanceTurn } from './order';
@@ -25,5 +25,5 @@ export const RESIZE: Reason<MaintenanceTurn> = {
     return queued && { why: `${queued.problem} ${queued.fix}`, limitMs: 0 };
   },
   failureEvent: /unable to modify|cannot modify|insufficient/i,
-  retriesAfter: /capacity|no instances of the requested class/i,
+  retriesAfter: NO_CAPACITY_EVENT,
 };

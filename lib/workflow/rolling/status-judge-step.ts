@@ -13,7 +13,8 @@ import { GRACE_MS } from '../verification';
 import type { Judge, Reason } from './reason';
 import { failed, hasFailed, isRunning, judgeByStatus, keysOf, type Running, type Turn } from './roll';
 
-const RETRY = { everyMs: 2 * MINUTE, forMs: 25 * MINUTE };
+/** How a call is sent again after a failure that passes by itself. */
+export const RETRY = { everyMs: 2 * MINUTE, forMs: 25 * MINUTE };
 const WENT_DOWN = /applying modification|shutdown|restarted|failover/i;
 
 /** The judge of a reason that has none of its own. */

@@ -23,6 +23,22 @@ test.each([
   expect(callsOf(stage, SWITCHOVER)).toHaveLength(1);
 });
 
+describe.each([[[]], [['capacity-shortage-shows-late']]])('a shortage of the class on green, under %j,', (aws) => {
+  const shortFor = (noCapacitySeconds) =>
+    estate(AURORA, { aws, databases: { '*': { resizeSeconds: 15, noCapacitySeconds } } });
+
+  test('is waited out', async () => {
+    const { stage, cause } = await rollout(shortFor(1200), request);
+    expect([cause, classesIn(stage)['app-1']]).toEqual([undefined, BIG]);
+  });
+
+  test('that lasts ends the rollout on blue', async () => {
+    const { stage, cause, seconds } = await rollout(shortFor(99999), request);
+    expect([cause, callsOf(stage, SWITCHOVER)]).toEqual([expect.stringMatching(/no instances.*billed/s), []]);
+    expect(seconds).toBeLessThan(3600);
+  });
+});
+
 test('a green that an aborted rollout made is adopted, and rollBack has no version to return to', async () => {
   const stage = await abortedAt(60, estate(PAIR, { aws: ['deployment-lists-no-tags'] }), request);
   expect((await runOn(stage, request)).cause).toBeUndefined();
