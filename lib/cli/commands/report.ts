@@ -26,7 +26,11 @@ export async function report(given: string, options: AwsOptions & { format?: str
   const rollout = seen && (await withWhatAwsShows(seen, session, deployment));
   // What is left to do after an upgrade is due too if a switchover ended after the execution did.
   if (rollout && history.progress && !execution.output)
-    rollout.warnings = warningsAtEnd({ ...history.progress, databases: rollout.databases }, false);
+    rollout.warnings = warningsAtEnd(
+      { ...history.progress, databases: rollout.databases },
+      false,
+      rollout.hasSwitchedSince,
+    );
   // A served model's clock runs ahead of this machine's.
   const made = makeReport(execution, history, Math.max(Date.now(), history.latestAt), rollout);
   if (options.json || options.format === 'json') printJson(made);

@@ -14,6 +14,8 @@ export type SeenTask = Omit<TaskResult, 'status'> & { status: TaskResult['status
 export interface Rollout extends Omit<RolloutResult, 'outcome' | 'tasks'> {
   outcome?: RolloutResult['outcome'] | 'refused';
   tasks: SeenTask[];
+  /** RDS shows a switchover whose end the rollout did not see. */
+  hasSwitchedSince?: boolean;
 }
 
 export interface View {

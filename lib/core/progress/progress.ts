@@ -97,12 +97,17 @@ export function warningsForApprover({ warnings, advice = [], hasChanged }: Progr
   return joinWarnings(warnings, hasChanged ? dueAt(advice, 'approval') : dueAt(advice, 'plan', 'approval'));
 }
 
-/** What is left to do after an upgrade is said only if production was upgraded, or the rollout has finished one. */
-export function warningsAtEnd(progress: Progress, hasSucceeded: boolean): string[] {
+/**
+ * What is left to do after an upgrade is said only if production was upgraded, or the rollout has finished one.
+ *
+ * @param hasSwitchedSince RDS shows a switchover whose end the rollout did not see.
+ */
+export function warningsAtEnd(progress: Progress, hasSucceeded: boolean, hasSwitchedSince = false): string[] {
   const { warnings, advice = [], databases, trial, blueGreen, leavesSwitchoverToFleet } = progress;
   const isUpgraded = databases.some(({ depth, from, to }) => depth === 0 && isBelow(from, to));
-  // A rollout that was stopped may not have seen its switchover end, and then only the versions show it.
-  const hasSwitched = blueGreen?.phase === 'switched' || (!hasSucceeded && isUpgraded);
+  const phase = blueGreen?.phase;
+  const hasSwitched =
+    hasSwitchedSince || phase === 'switched' || (phase === 'switching' && isUpgraded && !hasSucceeded);
   const isDue = !trial && !leavesSwitchoverToFleet && (hasSucceeded || isUpgraded || hasSwitched);
   const holding = advice.filter(({ needsSwitchover }) => hasSwitched || !needsSwitchover);
   return joinWarnings(warnings, isDue ? dueAt(holding, 'afterwards') : []);

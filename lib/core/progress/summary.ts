@@ -22,7 +22,9 @@ export function describeVersions({ databases, region }: Progress): string {
 }
 
 export const describeUnfinished = (progress: Progress | undefined): string[] =>
-  Object.values(progress?.unfinished ?? {}).flatMap((sentence) => sentence ?? []);
+  Object.values(progress?.unfinished ?? {}).flatMap((sentence) =>
+    sentence ? `${progress?.mayBeOutdated ? 'When last seen: ' : ''}${sentence}` : [],
+  );
 
 /**
  * Where things stand after a failure. It ends every cause.
@@ -71,31 +73,37 @@ export function resultOf(progress: Progress): RolloutResult {
     databases: seen.databases.map((row) =>
       isOnlyPlanned && row.status === 'waiting' ? { ...row, to: seen.targetVersion ?? row.to } : row,
     ),
+    // A redrive resumes from before the step that failed, and so may hold a change that has since failed.
+    maintenance: seen.maintenance?.filter(({ status }) => status !== 'running'),
     plan: isOnlyPlanned ? plan : undefined,
     warnings: warningsAtEnd(progress, true),
   };
 }
 
-/** Says only what this execution did, or saw to its end. */
-function summarize({
-  databases,
-  tasks,
-  region,
-  hasChanged,
-  trial,
-  maintenance,
-  blueGreen,
-  leavesSwitchoverToFleet,
-  bake,
-  database = '',
-}: Progress): string {
+function summarize(progress: Progress): string {
+  const { trial, database = '', tasks, maintenance, hasChanged } = progress;
   if (trial) return summarizeTrial(trial, database, tasks, maintenance);
+  const sentences = [...describeWorkDone(progress), ...whyNoSwitchover(progress)];
+  return sentences.join(' ') || (hasChanged ? 'Finished what an earlier rollout left.' : 'Nothing to do.');
+}
+
+/** For a rollout that worked on green, and succeeded without switching over to it. */
+function whyNoSwitchover({ blueGreen, leavesSwitchoverToFleet, database, databases, maintenance }: Progress): string[] {
+  if (leavesSwitchoverToFleet) return ['Green is ready, and the fleet switches over to it in the window.'];
+  if (!blueGreen?.startedAt) return [];
+  if (blueGreen.phase !== 'switched') return [`Made no switchover, because ${database} no longer needed one.`];
+  const hasSeenIt = databases.some(({ status }) => status === 'upgraded') || maintenance?.length;
+  return hasSeenIt ? [] : ['Something else switched over to green while this rollout waited.'];
+}
+
+/** Says only what this execution did, or saw to its end. */
+export function describeWorkDone({ databases, tasks, region, maintenance, bake }: Progress): string[] {
   const upgraded = databases.filter(({ status }) => status === 'upgraded');
   const own = upgraded.filter(({ isAdopted }) => !isAdopted);
   const adopted = upgraded.filter(({ isAdopted }) => isAdopted);
   const ran = tasks.filter(({ status }) => status === 'succeeded').map(({ name }) => name);
   const rebooted = databases.filter(({ wasRebooted }) => wasRebooted).map((row) => labelOf(keyOf(row), region));
-  const sentences = [
+  return [
     ...byVersion(
       databases.filter(({ status }) => status === 'rolled-back'),
       region,
@@ -112,8 +120,4 @@ function summarize({
     ...(ran.length > 0 ? [`Ran ${formatList(ran)}.`] : []),
     ...(bake?.passedAt ? [`Baked for ${duration(bake.minutes * MINUTE)}.`] : []),
   ];
-  if (leavesSwitchoverToFleet) sentences.push('Green is ready, and the fleet switches over to it in the window.');
-  else if (blueGreen?.phase === 'ready')
-    sentences.push(`Made no switchover, because ${database} no longer needed one.`);
-  return sentences.join(' ') || (hasChanged ? 'Finished what an earlier rollout left.' : 'Nothing to do.');
 }

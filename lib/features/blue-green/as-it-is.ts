@@ -28,6 +28,10 @@ function pairsIn({ rows }: BlueGreenDeployment, production: readonly DatabaseKey
 export const isSwitching = (deployment: BlueGreenDeployment | undefined): boolean =>
   deployment !== undefined && statusesIn(deployment).includes('SWITCHOVER_IN_PROGRESS');
 
+/** Whether blue has lost the name of the primary or cluster. A higher version is no proof, since blue can be upgraded. */
+export const hasBlueMoved = (deployment: BlueGreenDeployment | undefined, name: DatabaseKey): boolean =>
+  deployment !== undefined && !isSwitching(deployment) && pairsIn(deployment, [name]).some(({ blue }) => blue !== name);
+
 /** The rows with the version that each production name has now. */
 export function rowsAsTheyAre(rows: readonly DatabaseResult[], databases: Databases): DatabaseResult[] {
   return rows.map((row) => {
@@ -72,10 +76,14 @@ export function wayBackAsItIs(
     });
   }
   if (!serving || isBelow(named.from, serving.version)) {
+    if (serving && primary?.blue === keyOf(named))
+      return withoutSteps(
+        `${named.id} was upgraded to ${serving.version} in place, and not by this rollout. The way back is to restore it from its own backups.`,
+      );
     const now = serving ? `${named.id} is on ${serving.version} now` : `No database has the name ${named.id} now`;
     return withoutSteps(
-      `${now}, and no blue/green deployment lists old blue. If ${named.id}-oldN still exists, the way back is to give it its name again. ` +
-        'Do not restore from the backups of green, which has only the new version.',
+      `${now}, and no blue/green deployment lists old blue. If a switchover left ${named.id}-oldN, the way back is to give that its name again. ` +
+        `Do not restore from the backups of green, which has only the new version. Only if ${named.id} was upgraded in place do its own backups lead back.`,
     );
   }
   const unmoved = `${named.id} is on ${serving.version} now, and needs no way back.`;

@@ -14,6 +14,7 @@ import type { Work } from '../../workflow/work';
 import { compareDowntime, switchoverDowntime } from './downtime';
 import { type Observation, obstacleToGreen, twinsOf } from './green';
 import { isGreenServing } from './switchover';
+import { adviceAfterSwitchover } from './warnings';
 
 export interface GreenWork {
   plan: BlueGreenPlan;
@@ -125,7 +126,10 @@ export function planVerificationOfSwitchover({ upgrade }: Draft, { state, journa
   const work = verificationDue(journal, upgrade, state.request);
   if (!work || unverified[members[0].key]?.version !== to) return {};
   const summary = `Production is on ${to} since the switchover, and is to be verified.`;
-  return { plan: [{ name: 'verify', round: ROUND.unfinished, steps: [], work, summary }] };
+  return {
+    plan: [{ name: 'verify', round: ROUND.unfinished, steps: [], work, summary }],
+    warnings: [...adviceAfterSwitchover(upgrade.tree)],
+  };
 }
 
 /** For dry runs, under either strategy. */

@@ -5,7 +5,7 @@ import { describeDatabases } from '../../aws/rds-databases';
 import { keyOfMember } from '../../core/databases/blue-green';
 import { keyOf } from '../../core/databases/database';
 import type { Rollout } from '../../core/document/view';
-import { isSwitching, rowsAsTheyAre, wayBackAsItIs } from './as-it-is';
+import { hasBlueMoved, isSwitching, rowsAsTheyAre, wayBackAsItIs } from './as-it-is';
 
 /** A rollout with the versions and the way back that RDS shows now. It stays as it is if RDS may not be read. */
 export async function withSwitchoverAsItIs(aws: Aws, rollout: Rollout): Promise<Rollout> {
@@ -20,8 +20,13 @@ async function lookAtSwitchover(aws: Aws, rollout: Rollout): Promise<Rollout> {
   const [deployment] = await listDeployments(aws, region, blueGreen.deployment);
   const blueKeys = deployment?.rows.flatMap(({ blue }) => keyOfMember(blue) ?? []) ?? [];
   const databases = await describeDatabases(aws, [...rows.map(keyOf), ...blueKeys]);
+  const hasSwitchedSince = hasBlueMoved(deployment, keyOf(named));
   return {
     ...rollout,
+    hasSwitchedSince,
+    maintenance: rollout.maintenance?.map((row) =>
+      hasSwitchedSince && row.status === 'running' ? { ...row, status: 'done' } : row,
+    ),
     databases: isSwitching(deployment) ? rows : rowsAsTheyAre(rows, databases),
     blueGreen: { ...blueGreen, wayBack: wayBackAsItIs([named, ...others], deployment, databases) },
   };

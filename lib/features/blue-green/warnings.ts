@@ -14,9 +14,13 @@ export function* switchoverWarnings(
   request: RolloutRequest,
   scripts?: BuiltInScripts,
 ): Generator<Warning> {
-  const { id, kind, tags } = tree.named;
   yield* backtrackingAndReservations(tree);
   yield* replicationWarnings(plan, request, scripts?.own ?? []);
+  yield* adviceAfterSwitchover(tree);
+}
+
+/** Green shows all that these need, so a rollout that only finishes another's switchover can give them too. */
+export function* adviceAfterSwitchover({ named: { id, kind, tags } }: Tree): Generator<Warning> {
   if (kind === 'cluster')
     yield afterSwitchover(`If ${id} had auto scaling policies, create them again. RDS does not copy them to green.`);
   if (tags?.['aws:cloudformation:stack-name'])

@@ -3,7 +3,7 @@ import { executionName } from '../../core/arn';
 import { RolloutError } from '../../core/errors';
 import { totalCounts } from '../../core/fleet-result';
 import type { Progress } from '../../core/progress/progress';
-import { resultOf } from '../../core/progress/summary';
+import { describeWorkDone } from '../../core/progress/summary';
 import { quoteLines, sanitize, truncate } from '../../core/text';
 import { type AlarmObservation, isRaised } from './observation';
 
@@ -29,12 +29,9 @@ function changesIn(progress: Progress, execution: string, wayBack?: string): str
     return upgraded + running > 0 ? [where] : [];
   }
   const hasChangedDatabase = progress.databases.some(({ status }) => status !== 'unchanged' && status !== 'waiting');
-  const isWorthTelling =
-    hasChangedDatabase ||
-    progress.maintenance?.some(({ status }) => status === 'done') ||
-    progress.tasks.some(({ status }) => status === 'succeeded');
+  const done = describeWorkDone(progress);
   const way = wayBack ?? (hasChangedDatabase ? reportWithWayBack(execution) : undefined);
-  return [...(isWorthTelling ? [`So far: ${resultOf(progress).summary}`] : []), ...(way ? [way] : [])];
+  return [...(done.length > 0 ? [`So far: ${done.join(' ')}`] : []), ...(way ? [way] : [])];
 }
 
 export function alarmRaised(

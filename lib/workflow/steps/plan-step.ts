@@ -81,7 +81,8 @@ export function planAndCheck(planners: readonly Planner[]): StepHandler<Locked, 
     if (window) await tellOfWindow(step, window.outageAt ?? window.opensAt);
     if (wait) return pause(step, wait.summary, { pauses, work: wait.work });
     await held.update(draft.journal);
-    const summary = dueItems(draft.plan).find((item) => item.summary)?.summary ?? 'Nothing needs upgrading.';
+    const idle = draft.progress.leavesSwitchoverToFleet ? 'Only the switchover is left.' : 'Nothing needs upgrading.';
+    const summary = dueItems(draft.plan).find((item) => item.summary)?.summary ?? idle;
     const planned = {
       summary,
       adds: { pauses, work: dueWork(draft.plan), takesWriterDown: takingWriterDown(draft.plan), plannedAt: now },

@@ -37,6 +37,8 @@ const resultsAreTrue = {
     const early = warnings.find((warning) => warning.includes('only to the creation of green'));
     if (early && !activities.some(({ kind }) => kind === 'switchover'))
       yield `with no switchover, the result at ${at} s warns: ${early}`;
+    if (summary.includes('Something else switched') && calls.some(isSwitchover))
+      yield `"${summary}" at ${at} s, by the execution that did`;
     if (summary.includes('the fleet') && !request.stopAtGreen) yield `"${summary}" at ${at} s, outside a fleet`;
   },
 };
