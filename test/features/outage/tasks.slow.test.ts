@@ -208,9 +208,12 @@ describe('messages', () => {
   });
 });
 
-test('an after-outage task that ECS has forgotten is run again', async () => {
-  const stage = await abortedAt(120, alone({ tasks: { resume: [{ seconds: 200 }, { seconds: 12 }] } }), MINOR);
-  await stage.time.runFor(2 * 3600);
+test.each([
+  ['ECS has forgotten', {}, 2 * 3600],
+  ['failed after an abort', FAILS, 600],
+])('an after-outage task that %s is run again', async (_, run, laterSeconds) => {
+  const stage = await abortedAt(120, alone({ tasks: { resume: [{ ...run, seconds: 200 }, { seconds: 12 }] } }), MINOR);
+  await stage.time.runFor(laterSeconds);
 
   expect((await runOn(stage, { database: 'app' })).cause).toBeUndefined();
   expect(changes(stage)).toEqual([...ONE_PAIR, 'run resume:1']);

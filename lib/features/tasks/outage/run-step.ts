@@ -27,12 +27,15 @@ async function recordRun(step: Step, run: OutageRun): Promise<OutageRun> {
   return run;
 }
 
-/** ECS forgets a stopped task. Adopting that launch would fail every request, and an after-outage task is safe to repeat. */
-async function dropForgottenLaunch(step: Step, name: string): Promise<void> {
+/**
+ * An earlier launch may have failed while nobody watched, or ECS may have forgotten it. Adopting it would fail this
+ * request with the application still paused, and an after-outage task is safe to repeat.
+ */
+async function dropUnsuccessfulLaunch(step: Step, name: string): Promise<void> {
   const held = await step.journal();
   const { task } = held.current;
   const earlier = task?.name === name ? await inspectEarlierTask(step.aws, task, step.now) : undefined;
-  if (earlier?.is === 'ended' && earlier.outcome.is === 'unknown') await held.update({ task: undefined });
+  if (earlier?.is === 'ended' && earlier.outcome.is !== 'succeeded') await held.update({ task: undefined });
 }
 
 /** Takes one task as far as it can go now. A failure is returned, and only a later execution or a redrive tries again. */
@@ -42,7 +45,7 @@ export async function runOutageTask(step: Step, spec: TaskSpec, when: OutageMome
   const own = earlier && isSameAttempt(earlier, step.attempt) ? earlier : undefined;
   const { name } = spec;
   if (own && own.status !== 'running') return own;
-  if (!own && when === 'after-outage') await dropForgottenLaunch(step, name);
+  if (!own && when === 'after-outage') await dropUnsuccessfulLaunch(step, name);
   const run = own ?? (await recordRun(step, { ...step.attempt, name, when, status: 'running', startedAt: step.now }));
   // The ledger's success from the outage before this one does not count.
   const work = { names: [name], notBefore: (outage.resumeFrom ?? outage.at) + 1 };
