@@ -1,8 +1,10 @@
 // What is said of a blue/green rollout that made no switchover, or did not see the end of it.
-import { byHand, deploymentId } from '../features/blue-green/stage';
+
+import { byHand, deploymentId, switchovers } from '../features/blue-green/stage';
+import { answerQuestion, questions } from '../support/approvals';
 import { blueGreenCase, GREEN_TASKS } from '../support/blue-green';
 import { ACCOUNT, REGION } from '../support/estates';
-import { callsOf, endingOf, runOn } from '../support/workflow';
+import { endingOf, runOn } from '../support/workflow';
 import { served } from './harness';
 
 const APPROVAL = { approval: { before: 'switchover' } };
@@ -21,9 +23,7 @@ async function started(fields, { blueGreen = {}, simulate = {} } = {}) {
   const MetricAlarms = [{ AlarmArn: `arn:aws:cloudwatch:${REGION}:${ACCOUNT}:alarm:errors` }];
   const { stage, run } = await served({ ...estate, MetricAlarms });
   const execution = stage.start({ ...request, ...fields });
-  const question = () =>
-    callsOf(stage, 'dynamodb:PutItem').find(({ input }) => input.Item.pk.S.startsWith('approval#'));
-  if (fields.approval) await stage.time.runUntil(question);
+  if (fields.approval) await stage.time.runUntil(() => questions(stage).length > 0);
   return {
     stage,
     execution,
@@ -34,11 +34,11 @@ async function started(fields, { blueGreen = {}, simulate = {} } = {}) {
       await stage.time.runFor(3600);
     },
     async answer(approved) {
-      await stage.engine.answerTask(question().input.Item.body.S, { payload: JSON.stringify({ approved, by: 'ana' }) });
+      answerQuestion(stage, { approved, by: 'ana' }, 0);
       return endingOf(await stage.finish(execution));
     },
     async abortInSwitchover() {
-      await stage.time.runUntil(() => callsOf(stage, 'rds:SwitchoverBlueGreenDeployment').length > 0);
+      await stage.time.runUntil(() => switchovers(stage).length > 0);
       await stage.time.runFor(3);
       stage.engine.stop(execution);
       await stage.time.runFor(3600);

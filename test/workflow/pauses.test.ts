@@ -1,3 +1,4 @@
+import { answerQuestion } from '../support/approvals';
 import { estateOf, PAIR, replicasOf, WITH_TASKS } from '../support/estates';
 import { callsOf, changes, endingOf, putItem, runOn, stageOf } from '../support/workflow';
 
@@ -14,12 +15,8 @@ async function begin(request, estate = estateOf(PAIR), seconds = 100) {
   return { stage, execution, ending: async () => endingOf(await stage.finish(execution)) };
 }
 
-/** Answers as the CLI does, with the token that the workflow stored. */
 async function answer(stage, decision) {
-  const { Item } = callsOf(stage, 'dynamodb:PutItem').findLast(({ input }) =>
-    input.Item.pk.S.startsWith('approval#'),
-  ).input;
-  stage.engine.answerTask(Item.body.S, { payload: JSON.stringify(decision) });
+  answerQuestion(stage, decision);
   await stage.time.settle();
 }
 

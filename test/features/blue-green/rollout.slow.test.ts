@@ -1,5 +1,6 @@
+import { answerQuestion, questions } from '../../support/approvals';
 import { GREEN_TASKS, IN_OPTION_GROUP } from '../../support/blue-green';
-import { callsOf, endingOf, groupsIn } from '../../support/workflow';
+import { endingOf, groupsIn } from '../../support/workflow';
 import { byHand, DEPLOY, deploymentId, done, PAIR, setUp, switchovers } from './stage';
 
 test.each([
@@ -46,17 +47,13 @@ test.each([
 test('approval is asked for once green has passed its tasks, and meanwhile deploys and other targets are refused', async () => {
   const { stage, request, run, until } = await setUp(PAIR, {}, { ...GREEN_TASKS, approval: { before: 'switchover' } });
   const execution = stage.start(request);
-  const question = () =>
-    callsOf(stage, 'dynamodb:PutItem').find(({ input }) => input.Item.pk.S.startsWith('approval#'));
-  await until(question);
+  await until(() => questions(stage).length > 0);
 
   expect((await run(DEPLOY)).cause).toMatch(/replicates this database logically/);
   expect((await run({ ...request, targetVersion: '16.15' })).cause).toMatch(/has a green for 17.11/);
   expect((await run({ database: 'app', targetVersion: '16.15' })).cause).toMatch(/is open \(AVAILABLE\)/);
   expect(done(stage)).toEqual(['create green', 'run analyze:1']);
-  stage.engine.answerTask(question().input.Item.body.S, {
-    payload: JSON.stringify({ approved: true, by: 'an operator' }),
-  });
+  answerQuestion(stage, { approved: true, by: 'an operator' }, 0);
   expect(endingOf(await stage.finish(execution)).status).toBe('SUCCEEDED');
   expect(done(stage).slice(2)).toEqual(['switchover green', 'run migrate:1']);
 });

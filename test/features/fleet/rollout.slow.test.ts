@@ -1,4 +1,5 @@
 import { WEEKLY } from '../../cdk/stacks';
+import { answerQuestion } from '../../support/approvals';
 import { ACCOUNT, NOW } from '../../support/estates';
 import { devThenProd, fleetEstate, ringViolations, tagged } from '../../support/fleets';
 import { templateOf } from '../../support/synth';
@@ -12,11 +13,6 @@ const REQUEST = devThenProd();
 const startOf = (stage, name) => stage.model.activity().findLast((activity) => activity.name === name).start;
 const subjects = (stage) => stage.model.published.map(({ Subject }) => Subject);
 const violations = (stage, request = REQUEST) => [...ringViolations(stage.model.activity(), request.rings)];
-
-function answer(stage, approved) {
-  const { input } = stage.model.calls.findLast((call) => call.input.Item?.pk.S.startsWith('approval#'));
-  stage.engine.answerTask(input.Item.body.S, { payload: JSON.stringify({ approved, by: 'ops' }) });
-}
 
 test('rings go in turn, with one message each, and a dry run plans the same and writes nothing', async () => {
   const stage = await stageOf(fleetEstate([...FLEET, tagged('prod-new', { version: '16.15' })]));
@@ -177,7 +173,7 @@ test.each([
   const execution = stage.start(devThenProd({}, { approval: {} }));
   await stage.time.runFor(1000);
   expect(changes(stage)).toEqual(['dev-b@16.15']);
-  answer(stage, approved);
+  answerQuestion(stage, { approved, by: 'ops' });
   const { error, status, result } = endingOf(await stage.finish(execution));
   expect([error ?? status, changes(stage).length]).toEqual([ending, result ? 3 : 1]);
   expect(subjects(stage).filter((subject) => subject.startsWith('Approval'))).toHaveLength(1);

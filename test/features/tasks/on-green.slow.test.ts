@@ -1,18 +1,13 @@
+import { answerQuestion, questions } from '../../support/approvals';
 import { ECS, NOW } from '../../support/estates';
-import { callsOf, endingOf } from '../../support/workflow';
+import { endingOf } from '../../support/workflow';
 import { byHand, deploymentId, done, PAIR, setUp, switchovers } from '../blue-green/stage';
 
 const onGreen = { name: 'smoke', taskDefinition: 'analyze:1', when: 'before-switchover', hostVariable: 'HOST' };
 const SMOKE = { ecs: ECS, tasks: [onGreen] };
 const APPROVAL = { approval: { before: 'switchover' } };
 const launches = (stage) => done(stage).filter((change) => change.startsWith('run '));
-const questions = (stage) =>
-  callsOf(stage, 'dynamodb:PutItem').filter(({ input }) => input.Item.pk.S.startsWith('approval#'));
-
-const approve = (stage, index) =>
-  stage.engine.answerTask(questions(stage)[index].input.Item.body.S, {
-    payload: JSON.stringify({ approved: true, by: `approver ${index}` }),
-  });
+const approve = (stage, index) => answerQuestion(stage, { approved: true, by: `approver ${index}` }, index);
 
 /** A rollout that waits for approval while its green is deleted, and another rollout makes a new one and is aborted. */
 async function withGreenReplaced(fields, simulate = {}) {
